@@ -1,0 +1,3 @@
+//! The `morphogen` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Morphogen turns a small declarative `.rd` file into a simulation, and renders it.
