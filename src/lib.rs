@@ -1,1 +1,3 @@
 //! Morphogen turns a small declarative `.rd` file into a simulation, and renders it.
+
+pub mod diagnostic;
