@@ -13,12 +13,26 @@ pub struct Name {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Declaration {
     /// `param name = value in lo..hi`; `range` is an [`ExprKind::Range`].
-    Param { name: Name, value: Expr, range: Option<Expr> },
-    Let { name: Name, value: Expr },
+    Param {
+        name: Name,
+        value: Expr,
+        range: Option<Expr>,
+    },
+    Let {
+        name: Name,
+        value: Expr,
+    },
     /// `var name = start, next: value`
-    Var { name: Name, start: Expr, next: Expr },
+    Var {
+        name: Name,
+        start: Expr,
+        next: Expr,
+    },
     Fn(Function),
-    Measure { name: Name, value: Expr },
+    Measure {
+        name: Name,
+        value: Expr,
+    },
     World(Block),
     Render(Block),
     Species(Group),
@@ -69,14 +83,30 @@ pub struct Reaction {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Statement {
     /// `name: value`
-    Property { name: Name, value: Expr },
-    Var { name: Name, value: Expr },
-    Let { name: Name, value: Expr },
+    Property {
+        name: Name,
+        value: Expr,
+    },
+    Var {
+        name: Name,
+        value: Expr,
+    },
+    Let {
+        name: Name,
+        value: Expr,
+    },
     /// `target = value`, or `target += value` and the like when there is an `operator`.
     /// The target is a name with any members and indices after it.
-    Assign { target: Expr, operator: Option<Operator>, value: Expr },
+    Assign {
+        target: Expr,
+        operator: Option<Operator>,
+        value: Expr,
+    },
     /// `if` and each `else if` in order, then `else`.
-    If { branches: Vec<(Expr, Block)>, otherwise: Option<Block> },
+    If {
+        branches: Vec<(Expr, Block)>,
+        otherwise: Option<Block>,
+    },
     /// `verb positional, name: value`
     Rule(Call),
 }
@@ -118,14 +148,22 @@ pub enum ExprKind {
     Vector(Vec<Expr>),
     List(Vec<Expr>),
     /// `[item for name in over]`
-    Comprehension { item: Box<Expr>, name: Name, over: Box<Expr> },
+    Comprehension {
+        item: Box<Expr>,
+        name: Name,
+        over: Box<Expr>,
+    },
     /// `lo..hi`
     Range(Box<Expr>, Box<Expr>),
     Negate(Box<Expr>),
     Not(Box<Expr>),
     Binary(Operator, Box<Expr>, Box<Expr>),
     /// `if condition then a else b`
-    Choice { condition: Box<Expr>, then: Box<Expr>, otherwise: Box<Expr> },
+    Choice {
+        condition: Box<Expr>,
+        then: Box<Expr>,
+        otherwise: Box<Expr>,
+    },
     Call(Call),
     /// `value.name`
     Member(Box<Expr>, Name),
