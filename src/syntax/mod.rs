@@ -11,6 +11,8 @@ mod mistakes;
 mod precedence;
 mod reader;
 mod slips;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 use pest::Parser;
