@@ -1,0 +1,58 @@
+//! The ways in which writing can fail.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+const KNOWN: &str = "use `.gif`, `.png`, or `folder/` for a PNG sequence";
+
+/// Why an output could not be written.
+///
+/// The message stands alone: it names the cause, and the path as the user gave it.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message shows what its fields mean")]
+pub enum OutputError {
+    /// The file system refused.
+    #[error("cannot write `{path}`: {}", describe(cause))]
+    Io { path: PathBuf, cause: io::Error },
+    /// The path has no extension to choose a format by.
+    #[error("cannot write `{path}`: it has no extension; {KNOWN}")]
+    NoExtension { path: PathBuf },
+    /// The extension names no format that we know.
+    #[error("cannot write `{path}`: `.{extension}` is not a known format; {KNOWN}")]
+    UnknownFormat { path: PathBuf, extension: String },
+    /// The extension names a format that has no writer.
+    #[error("cannot write `{path}`: {format} is not supported yet; {KNOWN}")]
+    Unsupported { path: PathBuf, format: &'static str },
+    /// The name of a sequence has several places for the frame number.
+    #[error("cannot write `{path}`: the name has more than one place for the frame number")]
+    Pattern { path: PathBuf },
+    /// The format cannot hold a picture of this size.
+    #[error("cannot write `{path}`: a {format} has 1 to {limit} pixels a side, and this is {width}x{height}")]
+    Size { path: PathBuf, format: &'static str, limit: u32, width: u32, height: u32 },
+    /// A GIF cannot play at this rate.
+    #[error("cannot write `{path}`: a GIF cannot play at {fps} frames a second")]
+    Rate { path: PathBuf, fps: f64 },
+    /// A frame differs in size from its clip.
+    #[error("cannot write `{path}`: a frame does not have the clip's {width}x{height} pixels")]
+    FrameSize { path: PathBuf, width: u32, height: u32 },
+    /// The clip is empty.
+    #[error("cannot write `{path}`: there are no frames")]
+    NoFrames { path: PathBuf },
+}
+
+impl OutputError {
+    /// Reports that `source` happened while writing `path`.
+    pub fn io(path: &Path, source: io::Error) -> Self {
+        Self::Io { path: path.into(), cause: source }
+    }
+}
+
+/// The system's message in the style of ours: lower case, and without its number.
+fn describe(cause: &io::Error) -> String {
+    let message = cause.to_string();
+    match message.split_once(" (os error") {
+        Some((words, _)) => words.to_lowercase(),
+        None => message,
+    }
+}

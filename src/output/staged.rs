@@ -1,0 +1,151 @@
+//! Files that appear whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::{Path, PathBuf, is_separator};
+
+use tempfile::TempPath;
+
+use super::OutputError;
+
+/// A buffered file that replaces its target only when committed. Dropping it leaves the target as it was.
+///
+/// A symbolic link is written through. A device or a pipe cannot be replaced, so it is written directly.
+#[derive(Debug)]
+pub struct StagedFile {
+    // Declared first because Windows cannot delete a file that is still open.
+    out: BufWriter<File>,
+    pending: Pending,
+}
+
+/// A file that has yet to be moved into place. It holds no descriptor, so thousands can wait at once.
+#[derive(Debug)]
+pub(super) struct Pending {
+    path: PathBuf,
+    rename: Option<Rename>,
+}
+
+#[derive(Debug)]
+struct Rename {
+    from: TempPath,
+    to: PathBuf,
+}
+
+impl StagedFile {
+    /// Starts a file that will become `path`, or says why it could not.
+    pub fn create(path: &Path) -> Result<Self, OutputError> {
+        let (file, rename) = open(path).map_err(|error| OutputError::io(path, error))?;
+        Ok(Self { out: BufWriter::with_capacity(1 << 16, file), pending: Pending { path: path.into(), rename } })
+    }
+
+    /// The path as it was given to [`create`](Self::create).
+    pub fn path(&self) -> &Path {
+        &self.pending.path
+    }
+
+    /// Flushes the file and moves it into place.
+    pub fn commit(self) -> Result<(), OutputError> {
+        self.close()?.commit()
+    }
+
+    pub(super) fn close(mut self) -> Result<Pending, OutputError> {
+        self.flush().map_err(|error| OutputError::io(self.path(), error))?;
+        Ok(self.pending)
+    }
+}
+
+impl Write for StagedFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.out.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}
+
+impl Pending {
+    pub fn commit(self) -> Result<(), OutputError> {
+        let Some(Rename { from, to }) = self.rename else { return Ok(()) };
+        from.persist(to).map_err(|failure| OutputError::io(&self.path, failure.error))
+    }
+}
+
+/// Describes what is at `path`, if anything is, and refuses what may not be overwritten.
+pub(super) fn inspect(path: &Path) -> io::Result<Option<fs::Metadata>> {
+    let found = match fs::metadata(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        found => found?,
+    };
+    if found.is_dir() {
+        return Err(io::Error::new(ErrorKind::IsADirectory, "it is a folder"));
+    }
+    if found.is_file() {
+        // A rename asks only the folder's permission, so the file's own has to be asked here.
+        if found.permissions().readonly() {
+            return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
+        }
+        File::options().write(true).open(path)?;
+    }
+    Ok(Some(found))
+}
+
+/// Spells out the current folder, which [`Path::parent`] gives as an empty path.
+pub(super) fn or_here(folder: &Path) -> &Path {
+    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    or_here(path.parent().unwrap_or(path))
+}
+
+fn open(path: &Path) -> io::Result<(File, Option<Rename>)> {
+    if path.file_name().is_none() || path.to_string_lossy().ends_with(is_separator) {
+        return Err(io::Error::new(ErrorKind::InvalidInput, "it does not name a file"));
+    }
+    // The system has followed these links once `inspect` returns, so they do not form a loop.
+    let existing = inspect(path)?;
+    let mut target = path.to_owned();
+    loop {
+        #[cfg(unix)]
+        if let Some(file) = open_descriptor(&target) {
+            return Ok((file?, None));
+        }
+        let Ok(link) = fs::read_link(&target) else { break };
+        target = folder_of(&target).join(link);
+    }
+    if existing.as_ref().is_some_and(|found| !found.is_file()) {
+        return Ok((File::options().write(true).open(path)?, None));
+    }
+
+    let folder = folder_of(&target);
+    if !folder.is_dir() {
+        return Err(io::Error::new(ErrorKind::NotFound, format!("there is no folder `{}`", folder.display())));
+    }
+    // Opening the file ourselves gives it ordinary permissions, and keeps its name out of errors.
+    let mut builder = tempfile::Builder::new();
+    let staged = builder.prefix(".morphogen-").suffix(".tmp").make_in(folder, |name| File::create_new(name))?;
+    if let Some(found) = existing {
+        // Some file systems have no modes to keep, and are no less writable for that.
+        let _ = staged.as_file().set_permissions(found.permissions());
+    }
+    let (file, from) = staged.into_parts();
+    Ok((file, Some(Rename { from, to: std::path::absolute(target)? })))
+}
+
+/// Opens `/dev/fd/N`, where `/dev/stdout` leads. The shell may have put a regular file behind it, which is not ours
+/// to replace.
+#[cfg(unix)]
+fn open_descriptor(path: &Path) -> Option<io::Result<File>> {
+    use std::os::fd::AsFd;
+
+    if fs::canonicalize(folder_of(path)).ok()? != fs::canonicalize("/dev/fd").ok()? {
+        return None;
+    }
+    // A duplicate shares its position with whatever else the program prints.
+    Some(match path.file_name()?.to_str()? {
+        "1" => io::stdout().as_fd().try_clone_to_owned().map(File::from),
+        "2" => io::stderr().as_fd().try_clone_to_owned().map(File::from),
+        _ => File::options().append(true).open(path),
+    })
+}
