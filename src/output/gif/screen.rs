@@ -1,0 +1,122 @@
+//! Tracks what a viewer shows, and turns each frame into a patch over it.
+
+use std::ops::Range;
+
+use super::lzw::Lzw;
+use super::palette::Rgb;
+use super::quantiser::{CLEAR, Quantiser};
+use crate::output::Frame;
+
+/// Colours are packed into words here so that the comparisons vectorise. No pixel packs to this one.
+const NOTHING: u32 = u32::MAX;
+
+fn pack([r, g, b]: Rgb) -> u32 {
+    u32::from_le_bytes([r, g, b, 0])
+}
+
+#[derive(Default)]
+pub struct Screen {
+    /// The last frame, as it was drawn.
+    drawn: Vec<u32>,
+    /// The last frame, as a viewer shows it.
+    shown: Vec<u32>,
+}
+
+impl Screen {
+    /// Moves on to `frame`. A pixel that was drawn the same stays the same, whatever has become of the palette.
+    pub fn paint(&mut self, frame: Frame, quantiser: &mut Quantiser) -> Patch {
+        let (width, area) = (frame.width as usize, frame.pixels.len());
+        self.drawn.resize(area, NOTHING);
+        self.shown.resize(area, NOTHING);
+        let table = quantiser.table();
+        let packed: [u32; 256] = std::array::from_fn(|index| table.get(index).copied().map_or(NOTHING, pack));
+
+        let (mut dense, mut sparse) = (vec![CLEAR; area], vec![CLEAR; area]);
+        let mut colours = vec![NOTHING; width];
+        for start in (0..area).step_by(width) {
+            let row = start..start + width;
+            let (pixels, colours) = (&frame.pixels[row.clone()], &mut colours[..width]);
+            let (drawn, shown) = (&mut self.drawn[row.clone()], &mut self.shown[row.clone()]);
+            let (dense, sparse) = (&mut dense[row.clone()], &mut sparse[row]);
+            for ((&pixel, index), colour) in pixels.iter().zip(&mut *dense).zip(&mut *colours) {
+                *index = quantiser.index(pixel);
+                *colour = packed[usize::from(*index)];
+            }
+            compare(pixels, colours, drawn, shown, dense, sparse);
+        }
+        Patch { width, table, dense, sparse }
+    }
+}
+
+/// Clears the indices of a row that must not, or need not, be painted.
+// As arguments of a call, the slices are known not to overlap.
+#[inline(never)]
+fn compare(
+    pixels: &[[u8; 4]],
+    colours: &[u32],
+    drawn: &mut [u32],
+    shown: &mut [u32],
+    dense: &mut [u8],
+    sparse: &mut [u8],
+) {
+    let n = pixels.len();
+    let (colours, drawn, shown) = (&colours[..n], &mut drawn[..n], &mut shown[..n]);
+    let (dense, sparse) = (&mut dense[..n], &mut sparse[..n]);
+    for x in 0..n {
+        let (pixel, colour, index, before) =
+            (u32::from_le_bytes(pixels[x]) & 0xff_ffff, colours[x], dense[x], shown[x]);
+        let (still, same) = (pixel == drawn[x], colour == before);
+        sparse[x] = if still | same { CLEAR } else { index };
+        dense[x] = if still & !same { CLEAR } else { index };
+        shown[x] = if still { before } else { colour };
+        drawn[x] = pixel;
+    }
+}
+
+/// Two ways to paint one frame over the last, with the same result.
+pub struct Patch {
+    width: usize,
+    table: Vec<Rgb>,
+    /// Clear only where it has to be. Best when most things move, since clear pixels would break up runs.
+    dense: Vec<u8>,
+    /// Clear wherever it can be.
+    sparse: Vec<u8>,
+}
+
+/// The two ways are compared on this fraction of the rows.
+const TRIAL_FRACTION: usize = 24;
+
+impl Patch {
+    /// Crops to what changed, and compresses whichever way does better on a sample of the rows.
+    pub fn compress(self, mut lzw: Lzw, delay: u16) -> gif::Frame<'static> {
+        let (columns, rows) = self.changed();
+        let mut compress = |indices: &[u8], step| {
+            let rows = indices.chunks(self.width).take(rows.end).skip(rows.start).step_by(step);
+            lzw.compress(rows.map(|row| &row[columns.clone()]), self.table.len())
+        };
+        let dense_wins = compress(&self.dense, TRIAL_FRACTION).len() < compress(&self.sparse, TRIAL_FRACTION).len();
+        gif::Frame {
+            delay,
+            dispose: gif::DisposalMethod::Keep,
+            transparent: Some(CLEAR),
+            left: columns.start as u16,
+            top: rows.start as u16,
+            width: columns.len() as u16,
+            height: rows.len() as u16,
+            palette: Some(self.table.as_flattened().to_vec()),
+            buffer: compress(if dense_wins { &self.dense } else { &self.sparse }, 1).into(),
+            ..Default::default()
+        }
+    }
+
+    /// The columns and rows that hold every change. A frame cannot be empty, so no change gives one pixel.
+    fn changed(&self) -> (Range<usize>, Range<usize>) {
+        let spans = self.sparse.chunks(self.width).enumerate().filter_map(|(y, row)| {
+            let painted = |&index: &u8| index != CLEAR;
+            Some((row.iter().position(painted)?..row.iter().rposition(painted)? + 1, y..y + 1))
+        });
+        spans
+            .reduce(|(a, top), (b, bottom)| (a.start.min(b.start)..a.end.max(b.end), top.start..bottom.end))
+            .unwrap_or((0..1, 0..1))
+    }
+}
