@@ -1,5 +1,43 @@
-//! Morphogen turns a small declarative `.rd` file into a simulation, and renders it.
+//! Morphogen turns a small declarative `.rd` file into a simulation on the CPU or the GPU, and renders it.
+//!
+//! A [`Scenario`] is a checked file, and a [`Simulation`] runs one on an [`Engine`]. A scenario and a seed give
+//! the same bits on every back end.
+//!
+//! ```
+//! use morphogen::{Engine, Scenario, Settings, Simulation};
+//!
+//! let text = "
+//!     world { size: 64x64 }
+//!     substrate trail { blur box: 3 }
+//!     species ant { count: 100; wander 1; deposit trail, 2 }
+//!     measure laid = sum(trail)
+//! ";
+//! let scenario = Scenario::parse(text, &Settings::default())?;
+//! let mut simulation = Simulation::new(&scenario, &Engine::default())?;
+//! simulation.advance(10)?;
+//! assert_eq!(simulation.statistics()?.get("laid").map(f64::round), Some(2000.0));
+//! assert_eq!(simulation.frame()?.width, 64);
+//! # Ok::<(), morphogen::Error>(())
+//! ```
 
-pub mod diagnostic;
-#[allow(missing_docs, reason = "the tree is not part of the public interface")]
-pub mod syntax;
+mod check;
+mod cpu;
+mod diagnostic;
+mod error;
+mod gpu;
+mod ir;
+mod lower;
+mod model;
+mod oracle;
+mod output;
+mod scenario;
+mod sim;
+mod syntax;
+
+pub use cpu::Simd;
+pub use diagnostic::Diagnostic;
+pub use error::Error;
+pub use gpu::{Adapter, adapters};
+pub use output::{Clip, Encoder, Frame, OutputError};
+pub use scenario::{Scenario, Settings};
+pub use sim::{Backend, Dump, Engine, Grid, Hardware, Monitor, Particles, Simulation, Statistics, StatisticsFile};

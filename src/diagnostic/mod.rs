@@ -60,6 +60,11 @@ impl Problem {
         self
     }
 
+    /// The same problem, with `words` before its message.
+    pub fn prefixed(self, words: &str) -> Self {
+        Self { message: format!("{words}{}", self.message), ..self }
+    }
+
     /// Whether this stops a run.
     pub fn is_error(&self) -> bool {
         self.is_error

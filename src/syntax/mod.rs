@@ -14,6 +14,9 @@ mod slips;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod walk;
+
+use std::io::Read;
 
 use pest::Parser;
 
@@ -43,6 +46,16 @@ const KEYWORDS: [&str; 12] =
 /// Whether `word` starts a declaration that no block can hold.
 fn is_top_level(word: &str) -> bool {
     KEYWORDS.contains(&word) && !matches!(word, "let" | "var")
+}
+
+/// The text of a file. No more of it is read than a scenario may hold, even in UTF-16.
+pub fn read(path: &std::path::Path) -> Result<String, String> {
+    let (mut bytes, most) = (Vec::new(), 2 * MOST_BYTES + 2);
+    let file = std::fs::File::open(path).and_then(|file| file.take(most as u64 + 1).read_to_end(&mut bytes));
+    match file.map_err(|error| error.to_string())? {
+        length if length > most => Err(format!("it is larger than {} MiB, the limit for a scenario", MOST_BYTES >> 20)),
+        _ => decode(&bytes),
+    }
 }
 
 /// Reads the bytes of a file as UTF-8, or as UTF-16 if a byte order mark says so.

@@ -1,3 +1,40 @@
-//! The `morphogen` command.
+//! The `morphogen` command. Results go to standard output, and everything else to standard error.
 
-fn main() {}
+mod bench;
+mod check;
+mod devices;
+mod job;
+mod render;
+mod report;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Turns a small `.rd` file into a simulation of particles and substrates, and renders it.
+#[derive(Parser)]
+#[command(version, arg_required_else_help = true)]
+enum Command {
+    /// Renders scenarios to a GIF, a PNG or a PNG sequence
+    Render(render::Render),
+    /// Simulates with no pictures, and prints the counts, the measures and the digest
+    Run(run::Run),
+    /// Times a scenario, and prints the result as JSON
+    Bench(bench::Bench),
+    /// Reports every error and warning, and runs nothing
+    Check(check::Check),
+    /// Lists the CPU and the GPU adapters
+    Devices,
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Render(command) => command.execute(),
+        Command::Run(command) => command.execute(),
+        Command::Bench(command) => command.execute(),
+        Command::Check(command) => command.execute(),
+        Command::Devices => devices::execute(),
+    };
+    outcome.map_or_else(report::Failure::exit_code, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,86 @@
+//! `morphogen render`
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use clap::CommandFactory;
+use morphogen::{Encoder, Error, Settings};
+
+use crate::job::{MONITOR, Options};
+use crate::report::{self, Outcome};
+
+#[derive(clap::Args)]
+pub struct Render {
+    /// The scenarios
+    #[arg(required = true)]
+    files: Vec<PathBuf>,
+    /// x.gif, x.png (the last frame), or dir/ or dir/%04d.png (a sequence) [default: the scenario's name, as a GIF]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// How many frames to render
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    frames: Option<u32>,
+    /// The picture's size in pixels
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<[u32; 2]>,
+    /// Steps before the first frame
+    #[arg(long, value_name = "N")]
+    skip: Option<u32>,
+    /// Steps per frame
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    every: Option<u32>,
+    /// Frames per second of playback
+    #[arg(long, value_name = "N")]
+    fps: Option<f64>,
+    #[command(flatten)]
+    options: Options,
+}
+
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    let side = |text: &str| text.trim().parse().ok().filter(|&pixels| pixels > 0);
+    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or("write a width and a height in pixels, as in 800x600")
+}
+
+fn default_output(file: &Path) -> PathBuf {
+    let mut name = file.file_stem().unwrap_or_default().to_owned();
+    name.push(".gif");
+    name.into()
+}
+
+impl Render {
+    pub fn execute(self) -> Outcome {
+        let outputs: HashSet<PathBuf> = self.files.iter().map(|file| default_output(file)).collect();
+        if self.files.len() > 1
+            && (self.output.is_some() || self.options.has_tables() || outputs.len() < self.files.len())
+        {
+            let message = "several scenarios would write the same file; give them different names and leave out \
+                           --output, --stats and --dump, or render them one at a time";
+            crate::Command::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit();
+        }
+        report::for_all(&self.files, |file| Ok(self.render(file)?))
+    }
+
+    fn render(&self, file: &Path) -> Result<(), Error> {
+        let (began, &Self { frames, every, skip, fps, size, .. }) = (Instant::now(), self);
+        let scenario = self.options.load(file, Settings { frames, every, skip, fps, size, ..Settings::default() })?;
+        let (output, clip) = (self.output.clone().unwrap_or_else(|| default_output(file)), scenario.clip());
+        let mut encoder = Encoder::create(&output, &clip)?;
+        let (label, steps) = (output.display().to_string(), scenario.rendered_steps());
+        let (mut simulation, mut tables) = self.options.start(&scenario, steps)?;
+        report::with_progress(&label, steps, &MONITOR, || simulation.render(&mut encoder, |it| tables.record(it)))?;
+        let written = (0..clip.frames).filter(|&frame| encoder.wants(frame)).count();
+        tables.finish(&mut simulation)?;
+        encoder.finish()?;
+        report::note(format_args!(
+            "wrote {label}: {written} frame{} of {}x{} in {:.1} s, on {}",
+            if written == 1 { "" } else { "s" },
+            clip.width,
+            clip.height,
+            began.elapsed().as_secs_f64(),
+            simulation.hardware().device,
+        ));
+        Ok(())
+    }
+}

@@ -1,0 +1,94 @@
+//! Everything that the command prints: results, diagnostics and progress.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use miette::{MietteDiagnostic, Report};
+use morphogen::{Diagnostic, Error, Monitor};
+
+/// A failure that has already been explained.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    Faulty = 1,
+    Interrupted = 130,
+}
+
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+impl Failure {
+    pub fn exit_code(self) -> ExitCode {
+        ExitCode::from(self as u8)
+    }
+}
+
+/// Converting an error explains it, so `?` is all that a command needs.
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Scenario(all) => diagnostics(&all),
+            Error::Stopped { diagnostic, .. } => diagnostics(&[*diagnostic]),
+            Error::Interrupted => {
+                note("interrupted; no file was changed");
+                return Self::Interrupted;
+            }
+            other => note(format_args!("{:?}", Report::new(MietteDiagnostic::new(other.to_string())))),
+        }
+        Self::Faulty
+    }
+}
+
+pub fn diagnostics(all: &[Diagnostic]) {
+    all.iter().for_each(|diagnostic| note(format_args!("{:?}", Report::new(diagnostic.clone()))));
+}
+
+/// A line on standard error. If that is closed there is nobody to tell.
+pub fn note(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+/// A line on standard output.
+pub fn result(line: impl Display) -> Outcome {
+    match writeln!(io::stdout(), "{line}") {
+        // The reader has seen enough, as `head` does.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::Engine(format!("cannot write to standard output: {error}")).into())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Does `each` for every item, going on past faults but not past an interruption.
+pub fn for_all<T>(items: &[T], mut each: impl FnMut(&T) -> Outcome) -> Outcome {
+    let mut outcome = Ok(());
+    for item in items {
+        match each(item) {
+            Err(Failure::Interrupted) => return Err(Failure::Interrupted),
+            result => outcome = outcome.and(result),
+        }
+    }
+    outcome
+}
+
+/// Runs `work`, with a bar on a terminal that shows how many of `steps` are done.
+pub fn with_progress<T>(label: &str, steps: u64, monitor: &Monitor, work: impl FnOnce() -> T) -> T {
+    let bar = ProgressBar::new(steps).with_message(label.to_owned());
+    if bar.is_hidden() {
+        return work();
+    }
+    let template = "{msg} {wide_bar:.magenta/black} step {human_pos}/{human_len}, {eta} left";
+    bar.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()));
+    std::thread::scope(|scope| {
+        let (_working, done) = channel::<()>();
+        scope.spawn(move || {
+            while done.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
+                bar.set_position(monitor.steps().into());
+            }
+            bar.finish_and_clear();
+        });
+        work()
+    })
+}

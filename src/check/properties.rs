@@ -1,0 +1,84 @@
+//! The properties that each kind of block takes.
+
+/// A `name: value` line that a block accepts.
+pub struct Property {
+    pub name: &'static str,
+    /// As the manual shows it.
+    pub default: &'static str,
+    pub help: &'static str,
+}
+
+const fn property(name: &'static str, default: &'static str, help: &'static str) -> Property {
+    Property { name, default, help }
+}
+
+/// The kinds of block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BlockKind {
+    World,
+    Species,
+    Substrate,
+    Render,
+}
+
+impl BlockKind {
+    pub const ALL: [Self; 4] = [Self::World, Self::Species, Self::Substrate, Self::Render];
+
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::World => "world",
+            Self::Species => "species",
+            Self::Substrate => "substrate",
+            Self::Render => "render",
+        }
+    }
+
+    pub fn properties(self) -> &'static [Property] {
+        match self {
+            Self::World => WORLD,
+            Self::Species => SPECIES,
+            Self::Substrate => SUBSTRATE,
+            Self::Render => RENDER,
+        }
+    }
+
+    /// Properties of the language that are refused for now.
+    pub fn planned(self) -> &'static [&'static str] {
+        match self {
+            Self::World => &["limit", "until"],
+            Self::Species => &["exclusive", "from"],
+            Self::Substrate => &[],
+            Self::Render => &["view", "zoom", "loop"],
+        }
+    }
+}
+
+const WORLD: &[Property] = &[
+    property("size", "`512x512`", "Width and height, in world units"),
+    property("edges", "`wrap`", "`wrap` joins opposite edges, `bounce` reflects, and `absorb` removes what leaves"),
+    property("seed", "`1`", "The whole number that every random draw follows from"),
+    property("dt", "`1`", "The time that one step stands for. It scales `diffuse` and `time`"),
+    property("cell", "`1`", "The width of a substrate cell, which must divide the size"),
+];
+
+const SPECIES: &[Property] = &[
+    property("count", "`0`", "How many there are at the start; in a family, of each member"),
+    property("position", "`anywhere()`", "Where each starts"),
+    property("heading", "`random(360deg)`", "Which way each faces at the start"),
+    property("velocity", "`(0, 0)`", "The starting velocity. A particle with one moves by it when its rules end"),
+    property("friction", "`0`", "The share of velocity lost each step"),
+    property("max_speed", "none", "A cap on the length of the velocity"),
+    property("color", "evenly spread hues", "The colour of its dots"),
+    property("radius", "by how crowded the world is", "The radius of its dots, in world units"),
+];
+
+const SUBSTRATE: &[Property] = &[property("start", "`0`", "The starting value, as an expression of `position`")];
+
+const RENDER: &[Property] = &[
+    property("size", "the world's, at most 1024 a side", "Width and height, in pixels"),
+    property("frames", "`200`", "How many frames to render"),
+    property("every", "`1`", "Steps per frame"),
+    property("skip", "`0`", "Steps before the first frame"),
+    property("fps", "`25`", "Frames per second of playback"),
+    property("background", "`#000`", "The colour behind everything"),
+];

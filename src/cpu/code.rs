@@ -1,0 +1,378 @@
+//! Compiles a kernel to instructions over tiles.
+//!
+//! Loads cost nothing, since operands point straight into buffers, and most stores are the last
+//! instruction writing there too. Other values share a few registers, which keeps a tile in the L1 cache.
+
+use std::collections::HashMap;
+
+use super::fusion::{self, Fused};
+use super::loops::{COPY, Fold, Routine, Slots};
+use crate::ir::op::Op;
+use crate::ir::{BufferId, CauseId, Domain, Effect, GlobalId, Kernel, Node, NodeId, Outside, Tally, Varies};
+
+/// What an entry of the operand table points at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    Register(usize),
+    Constant(u32),
+    Global(GlobalId),
+    /// The tile's row of a grid.
+    Row,
+    Round,
+    /// Takes a result that nothing reads.
+    Discard,
+    /// The tile's lanes of a buffer.
+    Window(BufferId),
+    /// Set by the tap that gives this node.
+    Tap(NodeId),
+}
+
+#[derive(Clone, Debug)]
+pub enum Instruction {
+    Compute(Routine, Slots),
+    Lane {
+        axis: u8,
+        to: usize,
+    },
+    /// Points `to` at nearby cells. At an edge they are put together in `scratch`.
+    Tap {
+        grid: BufferId,
+        dx: i32,
+        dy: i32,
+        outside: Outside,
+        to: usize,
+        scratch: usize,
+    },
+    Gather {
+        buffer: BufferId,
+        index: usize,
+        to: usize,
+    },
+    Scatter {
+        target: usize,
+        index: usize,
+        amount: usize,
+    },
+    Reduce {
+        tally: usize,
+        value: usize,
+    },
+    Stop {
+        cause: CauseId,
+        test: Fold,
+        value: usize,
+    },
+    Repeat {
+        times: usize,
+        round: usize,
+        body: Vec<Instruction>,
+    },
+}
+
+pub struct Code {
+    pub domain: Domain,
+    pub sources: Vec<Source>,
+    pub registers: usize,
+    pub instructions: Vec<Instruction>,
+    /// The low and high buffers of each scatter.
+    pub targets: Vec<(BufferId, Option<BufferId>)>,
+    pub tallies: Vec<Tally>,
+}
+
+/// An instruction whose operands are still nodes.
+enum Item<'k> {
+    Node(NodeId),
+    Effect(&'k Effect),
+    /// A stop on this value not being finite.
+    Watch(CauseId, NodeId),
+    Begin(NodeId),
+    End,
+}
+
+struct Compiler<'k> {
+    kernel: &'k Kernel,
+    varies: Vec<Varies>,
+    fused: Fused,
+    /// The last item to read each node.
+    last_read: Vec<usize>,
+    slots: Vec<Option<usize>>,
+    known: HashMap<Source, usize>,
+    /// For each node that is stored, a buffer that takes it, and the node that loads that buffer.
+    stored: HashMap<NodeId, (BufferId, Option<usize>)>,
+    /// The register that each node holds on to.
+    held: Vec<(NodeId, usize)>,
+    free: Vec<usize>,
+    code: Code,
+}
+
+impl Code {
+    pub fn new(kernel: &Kernel) -> Self {
+        let written: Vec<BufferId> = kernel.all_effects().flat_map(Effect::buffers).collect();
+        let mut remote = kernel.nodes.iter().filter(|node| !matches!(node, Node::Load(_))).filter_map(Node::buffer);
+        assert!(!remote.any(|buffer| written.contains(&buffer)), "a kernel reads other lanes of what it writes");
+
+        let stored = kernel.effects.iter().filter_map(|effect| match *effect {
+            Effect::Store { buffer, value } => {
+                Some((value, (buffer, kernel.nodes.iter().position(|node| *node == Node::Load(buffer)))))
+            }
+            _ => None,
+        });
+        let mut compiler = Compiler {
+            kernel,
+            varies: kernel.variation(),
+            fused: fusion::fuse(kernel),
+            last_read: vec![0; kernel.nodes.len()],
+            slots: vec![None; kernel.nodes.len()],
+            known: HashMap::new(),
+            stored: stored.collect(),
+            held: Vec::new(),
+            free: Vec::new(),
+            code: Self {
+                domain: kernel.domain,
+                sources: Vec::new(),
+                registers: 0,
+                instructions: Vec::new(),
+                targets: Vec::new(),
+                tallies: Vec::new(),
+            },
+        };
+        let items = compiler.order();
+        compiler.find_last_reads(&items);
+        compiler.emit(&items);
+        compiler.code
+    }
+
+    /// A rough count of the instructions that each lane runs.
+    pub fn cost(&self) -> usize {
+        let cost = |instruction: &Instruction| match instruction {
+            Instruction::Repeat { body, .. } => 8 * body.len(),
+            _ => 1,
+        };
+        self.instructions.iter().map(cost).sum()
+    }
+}
+
+impl<'k> Compiler<'k> {
+    fn inputs(&self, item: &Item) -> Vec<NodeId> {
+        match item {
+            Item::Node(id) => self.fused.inputs(self.kernel, *id).to_vec(),
+            Item::Effect(effect) => effect.inputs(),
+            Item::Watch(_, value) | Item::Begin(value) => vec![*value],
+            Item::End => Vec::new(),
+        }
+    }
+
+    fn item(&self, effect: &'k Effect) -> Item<'k> {
+        match *effect {
+            Effect::Stop { cause, when } => {
+                self.fused.watched.get(&when).map_or(Item::Effect(effect), |&value| Item::Watch(cause, value))
+            }
+            _ => Item::Effect(effect),
+        }
+    }
+
+    /// The nodes that `items` need, in order, of those that change with the round or of those that do not.
+    fn needed<'i>(&self, items: impl Iterator<Item = &'i Item<'i>>, in_loop: bool) -> Vec<NodeId> {
+        let mut needed = vec![false; self.kernel.nodes.len()];
+        items.flat_map(|item| self.inputs(item)).for_each(|id| needed[id.index()] = true);
+        for at in (0..needed.len()).rev() {
+            if needed[at] {
+                self.fused.inputs(self.kernel, NodeId::at(at)).iter().for_each(|id| needed[id.index()] = true);
+            }
+        }
+        (0..needed.len())
+            .filter(|&at| needed[at] && (self.varies[at] == Varies::ByRound) == in_loop)
+            .map(NodeId::at)
+            .collect()
+    }
+
+    /// Nodes in order, each effect as soon as its inputs are ready, then the loops, then the stores.
+    fn order(&self) -> Vec<Item<'k>> {
+        let (stores, mut effects): (Vec<_>, Vec<_>) = self
+            .kernel
+            .effects
+            .iter()
+            .map(|it| self.item(it))
+            .partition(|it| matches!(it, Item::Effect(Effect::Store { .. })));
+        let mut tail = Vec::new();
+        for repeat in &self.kernel.loops {
+            let effects: Vec<Item> = repeat.effects.iter().map(|effect| self.item(effect)).collect();
+            tail.push(Item::Begin(repeat.times));
+            tail.extend(
+                self.needed(effects.iter(), true).into_iter().map(Item::Node).chain(effects).chain([Item::End]),
+            );
+        }
+        tail.extend(stores);
+
+        let needed = self.needed(effects.iter().chain(&tail), false);
+        let ready = |item: &Item| self.inputs(item).into_iter().max();
+        effects.sort_by_key(ready);
+        let (mut items, mut effects) = (Vec::new(), effects.into_iter().peekable());
+        for id in needed {
+            items.push(Item::Node(id));
+            items.extend(std::iter::from_fn(|| effects.next_if(|effect| ready(effect) <= Some(id))));
+        }
+        items.extend(tail);
+        items
+    }
+
+    fn find_last_reads(&mut self, items: &[Item]) {
+        let mut loop_end = None;
+        for (at, item) in items.iter().enumerate().rev() {
+            for id in self.inputs(item) {
+                // What a loop reads from outside must last through every round.
+                let until = loop_end.filter(|_| self.varies[id.index()] != Varies::ByRound).unwrap_or(at);
+                self.last_read[id.index()] = self.last_read[id.index()].max(until);
+            }
+            match item {
+                Item::End => loop_end = Some(at),
+                Item::Begin(_) => loop_end = None,
+                _ => {}
+            }
+        }
+    }
+
+    fn slot(&mut self, source: Source) -> usize {
+        *self.known.entry(source).or_insert_with(|| {
+            self.code.sources.push(source);
+            self.code.sources.len() - 1
+        })
+    }
+
+    fn of(&self, id: NodeId) -> usize {
+        self.slots[id.index()].expect("nodes are compiled before their readers")
+    }
+
+    fn register(&mut self, holder: NodeId) -> usize {
+        let slot = self.free.pop().unwrap_or_else(|| {
+            self.code.registers += 1;
+            self.slot(Source::Register(self.code.registers - 1))
+        });
+        self.held.push((holder, slot));
+        slot
+    }
+
+    /// Where item `at` leaves the node `id`: in the buffer that stores it, if nothing reads the old contents later.
+    fn destination(&mut self, id: NodeId, at: usize) -> usize {
+        let slot = match self.stored.get(&id) {
+            Some(&(buffer, load)) if load.is_none_or(|load| self.last_read[load] <= at) => {
+                self.slot(Source::Window(buffer))
+            }
+            _ => self.register(id),
+        };
+        *self.slots[id.index()].insert(slot)
+    }
+
+    fn emit(&mut self, items: &[Item]) {
+        let mut outer: Option<(Vec<Instruction>, usize)> = None;
+        for (at, item) in items.iter().enumerate() {
+            // Each lane is read before it is written, so a result may take over the register of an argument.
+            let done = self.held.extract_if(.., |(id, _)| self.last_read[id.index()] <= at);
+            self.free.extend(done.map(|(_, slot)| slot));
+
+            let instruction = match *item {
+                Item::Node(id) => self.node(id, at),
+                Item::Effect(effect) => self.effect(effect),
+                Item::Watch(cause, value) => {
+                    Some(Instruction::Stop { cause, test: Fold::AnyNotFinite, value: self.of(value) })
+                }
+                Item::Begin(times) => {
+                    outer = Some((std::mem::take(&mut self.code.instructions), self.of(times)));
+                    None
+                }
+                Item::End => outer.take().map(|(before, times)| {
+                    self.slots
+                        .iter_mut()
+                        .zip(&self.varies)
+                        .filter(|it| *it.1 == Varies::ByRound)
+                        .for_each(|it| *it.0 = None);
+                    let body = std::mem::replace(&mut self.code.instructions, before);
+                    Instruction::Repeat { times, round: self.slot(Source::Round), body }
+                }),
+            };
+            self.code.instructions.extend(instruction);
+        }
+    }
+
+    fn alias(&mut self, id: NodeId, source: Source) -> usize {
+        let slot = self.slot(source);
+        *self.slots[id.index()].insert(slot)
+    }
+
+    fn node(&mut self, id: NodeId, at: usize) -> Option<Instruction> {
+        let source = match self.kernel.nodes[id.index()] {
+            Node::Literal(bits) | Node::Tuned(bits) => Source::Constant(bits),
+            Node::Global(global) => Source::Global(global),
+            Node::Round => Source::Round,
+            Node::Lane(0) => return Some(Instruction::Lane { axis: 0, to: self.destination(id, at) }),
+            Node::Lane(axis) => return Some(Instruction::Lane { axis, to: self.alias(id, Source::Row) }),
+            // Stores come last and in any order, so one that copies another's old contents needs them kept.
+            Node::Load(buffer) if self.stored.contains_key(&id) => {
+                let (from, to) = (self.slot(Source::Window(buffer)), self.register(id));
+                self.slots[id.index()] = Some(to);
+                return Some(copy(from, to));
+            }
+            Node::Load(buffer) => Source::Window(buffer),
+            Node::Tap { grid, dx, dy, outside } => {
+                let (to, scratch) = (self.alias(id, Source::Tap(id)), self.register(id));
+                return Some(Instruction::Tap { grid, dx, dy, outside, to, scratch });
+            }
+            Node::Gather { buffer, index } | Node::Lookup { table: buffer, index } => {
+                return Some(Instruction::Gather { buffer, index: self.of(index), to: self.destination(id, at) });
+            }
+            // The second result of an instruction has its slot already.
+            Node::Apply { op, part, .. } => {
+                return self.slots[id.index()].is_none().then(|| self.compute(id, op, part, at));
+            }
+        };
+        self.alias(id, source);
+        None
+    }
+
+    fn compute(&mut self, id: NodeId, op: Op, part: u8, at: usize) -> Instruction {
+        let mut slots = Slots::default();
+        for (slot, &input) in slots.args.iter_mut().zip(self.fused.inputs(self.kernel, id)) {
+            *slot = self.of(input);
+        }
+        slots.results = [self.destination(id, at); 2];
+        if op.arity().1 == 2 {
+            // Twins stand side by side. A result that nothing reads still needs somewhere to go.
+            let twin = self.kernel.nodes.get(id.index() + 1).is_some_and(|next| {
+                matches!(next, Node::Apply { op: same, part: 1, .. } if *same == op && part == 0)
+                    && next.inputs() == self.kernel.nodes[id.index()].inputs()
+            });
+            slots.results[usize::from(1 - part)] =
+                if twin { self.destination(NodeId::at(id.index() + 1), at) } else { self.slot(Source::Discard) };
+        }
+        Instruction::Compute(self.fused.routine(op, id), slots)
+    }
+
+    fn effect(&mut self, effect: &Effect) -> Option<Instruction> {
+        match *effect {
+            Effect::Store { buffer, value } => {
+                let (from, to) = (self.of(value), self.slot(Source::Window(buffer)));
+                (from != to).then(|| copy(from, to))
+            }
+            Effect::Scatter { low, high, index, amount } => {
+                self.code.targets.push((low, high));
+                Some(Instruction::Scatter {
+                    target: self.code.targets.len() - 1,
+                    index: self.of(index),
+                    amount: self.of(amount),
+                })
+            }
+            Effect::Reduce { into, value } => {
+                self.code.tallies.push(into);
+                Some(Instruction::Reduce { tally: self.code.tallies.len() - 1, value: self.of(value) })
+            }
+            Effect::Stop { cause, when } => {
+                Some(Instruction::Stop { cause, test: Fold::UnsignedMax, value: self.of(when) })
+            }
+            Effect::Set { .. } => unreachable!("only the single lane sets globals"),
+        }
+    }
+}
+
+fn copy(from: usize, to: usize) -> Instruction {
+    Instruction::Compute(COPY, Slots { args: [from; _], results: [to; 2] })
+}

@@ -1,0 +1,101 @@
+//! Finds pairs of cheap operations that can share a loop. Each keeps its own rounding, so no result changes.
+
+use std::collections::HashMap;
+
+use super::loops::{Chain, Routine, routine};
+use crate::ir::op::{Formula, Op, WithFormula, formula};
+use crate::ir::{Effect, Kernel, Node, NodeId};
+
+#[derive(Default)]
+pub struct Fused {
+    /// The nodes that take one of their arguments' work into their own loop, with the inputs that they then have.
+    chains: HashMap<NodeId, (Routine, Vec<NodeId>)>,
+    /// For each condition that only says "this is not finite" to a stop, the value to look at.
+    pub watched: HashMap<NodeId, NodeId>,
+}
+
+impl Fused {
+    pub fn inputs<'a>(&'a self, kernel: &'a Kernel, id: NodeId) -> &'a [NodeId] {
+        self.chains.get(&id).map_or(kernel.nodes[id.index()].inputs(), |(_, inputs)| inputs)
+    }
+
+    pub fn routine(&self, op: Op, id: NodeId) -> Routine {
+        struct Plain;
+        impl WithFormula for Plain {
+            type Output = Routine;
+            fn with<F: Formula>(self) -> Routine {
+                routine::<F>
+            }
+        }
+        self.chains.get(&id).map_or_else(|| op.with(Plain), |(routine, _)| *routine)
+    }
+}
+
+macro_rules! chains {
+    ($($inner:tt => $($outer:ident $at:literal),*;)*) => {
+        /// The loop in which `inner` gives argument `at` of `outer`.
+        fn chain(inner: Op, outer: Op, at: usize) -> Option<Routine> {
+            $($(if (outer, at) == (Op::$outer, $at) {
+                chains!(@inner inner $inner $outer $at);
+            })*)*
+            None
+        }
+    };
+    (@inner $op:ident [$($inner:ident),*] $outer:ident $at:literal) => {$(
+        if $op == Op::$inner {
+            return Some(routine::<Chain<formula::$inner, formula::$outer, $at>>);
+        }
+    )*};
+}
+
+chains! {
+    [FAdd, FSub, FMul] => FAdd 0, FAdd 1, FSub 0, FSub 1, FMul 0, FMul 1, Settle 0;
+    [FLt, FLe, FEq, IEq] => Select 0;
+    [FMul] => Wrap 1;
+    [FMax] => FMin 0, FMin 1;
+    [Fma] => Truncate 0, Bearing 0, Settle 0;
+    [Hash] => Hash 0, Uniform 0;
+}
+
+pub fn fuse(kernel: &Kernel) -> Fused {
+    let mut fused = Fused::default();
+    let applied = |id: NodeId| match kernel.nodes[id.index()] {
+        Node::Apply { op, args, .. } => Some((op, args[0])),
+        _ => None,
+    };
+    let ids = (0..kernel.nodes.len()).map(NodeId::at);
+    let settled: HashMap<NodeId, NodeId> = ids
+        .clone()
+        .filter_map(|id| applied(id).filter(|(op, _)| *op == Op::Settle).map(|(_, value)| (value, id)))
+        .collect();
+
+    let mut readers = vec![0; kernel.nodes.len()];
+    for effect in kernel.all_effects() {
+        let mut inputs = effect.inputs();
+        if let (Effect::Stop { when, .. }, Some((Op::NotFinite, value))) = (effect, applied(inputs[0])) {
+            // Settling keeps what is not finite, and watching after it leaves the value with one reader.
+            inputs = vec![settled.get(&value).copied().unwrap_or(value)];
+            fused.watched.insert(*when, inputs[0]);
+        }
+        inputs.iter().for_each(|id| readers[id.index()] += 1);
+    }
+    kernel.loops.iter().for_each(|repeat| readers[repeat.times.index()] += 1);
+    for (at, node) in kernel.nodes.iter().enumerate().rev() {
+        if readers[at] > 0 {
+            node.inputs().iter().for_each(|id| readers[id.index()] += 1);
+        }
+    }
+
+    let varies = kernel.variation();
+    for id in ids {
+        let (Some((outer, _)), inputs) = (applied(id), kernel.nodes[id.index()].inputs()) else { continue };
+        let found = inputs.iter().enumerate().find_map(|(at, &input)| {
+            let alone = readers[input.index()] == 1 && varies[input.index()] == varies[id.index()];
+            let inner = applied(input).filter(|_| alone && !fused.chains.contains_key(&input))?.0;
+            let inputs = [kernel.nodes[input.index()].inputs(), &inputs[..at], &inputs[at + 1..]].concat();
+            Some((chain(inner, outer, at)?, inputs))
+        });
+        fused.chains.extend(found.map(|found| (id, found)));
+    }
+    fused
+}

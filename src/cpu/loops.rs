@@ -1,0 +1,248 @@
+//! The inner loops: each runs one instruction over a tile, at the instruction set chosen at run time.
+
+#![allow(unsafe_code, reason = "bounds are checked once per tile, and not once per vector")]
+
+use std::cell::Cell;
+use std::marker::PhantomData;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, Simd, dispatch};
+
+use super::lanes::Lanes;
+use crate::ir::BLOCK;
+use crate::ir::maths::not_finite;
+use crate::ir::op::{Formula, MAX_ARGS, formula};
+use crate::ir::word::{Float, Word};
+
+/// Where an instruction finds a value, or leaves one.
+#[derive(Clone, Copy, Default)]
+pub struct Operand<'a> {
+    pub words: &'a [Cell<u32>],
+    /// Words from one block to the next. A value that is the same in every lane is one block, with no step.
+    pub step: usize,
+}
+
+impl<'a> Operand<'a> {
+    pub fn lanes(words: &'a [Cell<u32>]) -> Self {
+        Self { words, step: BLOCK }
+    }
+
+    pub fn lane(self, lane: usize) -> u32 {
+        self.words[if self.step == 0 { 0 } else { lane }].get()
+    }
+
+    #[inline(always)]
+    fn cursor(self, blocks: usize) -> Cursor<'a> {
+        assert!(blocks * self.step + BLOCK <= self.words.len() + self.step);
+        Cursor { at: self.words.as_ptr().cast::<u32>().cast_mut(), step: self.step, words: PhantomData }
+    }
+}
+
+/// A place in an operand. It may be used for as many blocks as it was made for.
+#[derive(Clone, Copy)]
+struct Cursor<'a> {
+    at: *mut u32,
+    step: usize,
+    words: PhantomData<&'a [Cell<u32>]>,
+}
+
+impl Cursor<'_> {
+    #[inline(always)]
+    fn load<S: Simd>(self, simd: S, lane: usize) -> Lanes<S> {
+        // SAFETY: `Operand::cursor` checked that this block exists, and callers keep `lane` within it.
+        Lanes(S::u32s::from_slice(simd, unsafe { std::slice::from_raw_parts(self.at.add(lane), Lanes::<S>::WIDTH) }))
+    }
+
+    #[inline(always)]
+    fn store<S: Simd>(self, lane: usize, value: Lanes<S>) {
+        // SAFETY: as for `load`. The words are in cells, and no other reference to them is alive.
+        value.0.store_slice(unsafe { std::slice::from_raw_parts_mut(self.at.add(lane), Lanes::<S>::WIDTH) });
+    }
+
+    #[inline(always)]
+    fn advance(&mut self) {
+        self.at = self.at.wrapping_add(self.step);
+    }
+}
+
+/// The operands of an instruction, as places in a table.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Slots {
+    pub args: [usize; MAX_ARGS],
+    pub results: [usize; 2],
+}
+
+/// Runs an instruction over some blocks.
+pub type Routine = fn(Level, &[Operand], &Slots, usize);
+
+pub fn routine<F: Formula>(level: Level, table: &[Operand], slots: &Slots, blocks: usize) {
+    dispatch!(level, simd => map::<_, F>(simd, table, slots, blocks));
+}
+
+#[inline(always)]
+fn map<S: Simd, F: Formula>(simd: S, table: &[Operand], slots: &Slots, blocks: usize) {
+    let mut args = [table[slots.args[0]].cursor(blocks); MAX_ARGS];
+    for i in 1..F::ARGS {
+        args[i] = table[slots.args[i]].cursor(blocks);
+    }
+    let mut results = [table[slots.results[0]].cursor(blocks); 2];
+    if F::RESULTS == 2 {
+        results[1] = table[slots.results[1]].cursor(blocks);
+    }
+    for _ in 0..blocks {
+        for vector in 0..BLOCK / Lanes::<S>::WIDTH {
+            let lane = vector * Lanes::<S>::WIDTH;
+            let mut values = [args[0].load(simd, lane); MAX_ARGS];
+            for i in 1..F::ARGS {
+                values[i] = args[i].load(simd, lane);
+            }
+            let values = F::apply(values);
+            for i in 0..F::RESULTS {
+                results[i].store(lane, values[i]);
+            }
+        }
+        args[..F::ARGS].iter_mut().for_each(Cursor::advance);
+        results[..F::RESULTS].iter_mut().for_each(Cursor::advance);
+    }
+}
+
+/// Two operations in one loop: `Inner` gives argument `AT` of `Outer`. The arguments of `Inner` come first.
+pub struct Chain<Inner, Outer, const AT: usize>(PhantomData<(Inner, Outer)>);
+
+impl<Inner: Formula, Outer: Formula, const AT: usize> Formula for Chain<Inner, Outer, AT> {
+    const ARGS: usize = Inner::ARGS + Outer::ARGS - 1;
+    const RESULTS: usize = Outer::RESULTS;
+
+    #[inline(always)]
+    fn apply<W: Word>(args: [W; MAX_ARGS]) -> [W; 2] {
+        let mut outer = [Inner::apply(args)[0]; MAX_ARGS];
+        for i in 0..Outer::ARGS {
+            if i != AT {
+                outer[i] = args[Inner::ARGS + i - usize::from(i > AT)];
+            }
+        }
+        Outer::apply(outer)
+    }
+}
+
+/// Copies, when both arguments are the same.
+pub const COPY: Routine = routine::<formula::Or>;
+
+pub fn copy(from: &[Cell<u32>], to: &[Cell<u32>]) {
+    assert_eq!(from.len(), to.len());
+    // SAFETY: both slices are this long, the target is in cells, and overlap is allowed.
+    unsafe { std::ptr::copy(from.as_ptr(), to.as_ptr().cast_mut(), to.len()) };
+}
+
+/// Fills `to` with `first`, and each lane with `increment` more than the one before.
+pub fn sequence(level: Level, to: Operand, first: u32, increment: u32, blocks: usize) {
+    dispatch!(level, simd => sequence_in(simd, to.cursor(blocks), first, increment, blocks));
+}
+
+#[inline(always)]
+fn sequence_in<S: Simd>(simd: S, mut to: Cursor, first: u32, increment: u32, blocks: usize) {
+    let mut values = Lanes::<S>(S::u32s::from_fn(simd, |lane| lane as u32) * increment + first);
+    for _ in 0..blocks {
+        for lane in (0..BLOCK).step_by(Lanes::<S>::WIDTH) {
+            to.store(lane, values);
+            values = Lanes(values.0 + increment * Lanes::<S>::WIDTH as u32);
+        }
+        to.advance();
+    }
+}
+
+/// Reads `from` at each index. One past the end reads the last word.
+pub fn gather(level: Level, from: &[Cell<u32>], indices: Operand, to: Operand, blocks: usize) {
+    assert!((1..=i32::MAX as usize).contains(&from.len()));
+    dispatch!(level, simd => gather_in(simd, from, indices.cursor(blocks), to.cursor(blocks), blocks));
+}
+
+#[inline(always)]
+fn gather_in<S: Simd>(simd: S, from: &[Cell<u32>], mut indices: Cursor, mut to: Cursor, blocks: usize) {
+    let last = Lanes::splat(simd, from.len() as u32 - 1);
+    for _ in 0..blocks {
+        for lane in (0..BLOCK).step_by(Lanes::<S>::WIDTH) {
+            // SAFETY: each index has just been limited to the last, which `gather` checked to fit an `i32`.
+            to.store(lane, unsafe { gather_vector(simd, from.as_ptr().cast(), indices.load(simd, lane).umin(last)) });
+        }
+        indices.advance();
+        to.advance();
+    }
+}
+
+/// # Safety
+/// Each index must be under 2^31, and in bounds from `from`.
+#[inline(always)]
+unsafe fn gather_vector<S: Simd>(simd: S, from: *const u32, indices: Lanes<S>) -> Lanes<S> {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{_mm256_i32gather_epi32, _mm512_i32gather_epi32};
+        use std::mem::transmute_copy;
+        // SAFETY: on x86-64 only AVX2 has vectors of 8 words and only AVX-512 has 16, so the token proves the
+        // instruction set, and the types have equal sizes. The caller vouches for the indices.
+        unsafe {
+            match Lanes::<S>::WIDTH {
+                8 => return transmute_copy(&_mm256_i32gather_epi32::<4>(from.cast(), transmute_copy(&indices))),
+                16 => return transmute_copy(&_mm512_i32gather_epi32::<4>(transmute_copy(&indices), from.cast())),
+                _ => {}
+            }
+        }
+    }
+    // SAFETY: the caller vouches for the indices.
+    Lanes(S::u32s::from_fn(simd, |lane| unsafe { *from.add(indices.0[lane] as usize) }))
+}
+
+/// The ways to fold the lanes of a tile into one number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fold {
+    SignedSum,
+    UnsignedMax,
+    /// Not zero if any lane is infinite or not a number.
+    AnyNotFinite,
+}
+
+pub fn fold(level: Level, how: Fold, values: Operand, lanes: usize) -> i64 {
+    let blocks = lanes / BLOCK;
+    let rest = (blocks * BLOCK..lanes).map(|lane| values.lane(lane));
+    let whole = values.cursor(blocks);
+    match how {
+        Fold::SignedSum => {
+            rest.map(|word| i64::from(word as i32)).sum::<i64>() + dispatch!(level, simd => sum_in(simd, whole, blocks))
+        }
+        Fold::UnsignedMax => {
+            rest.fold(dispatch!(level, simd => max_in(simd, whole, blocks, u32::MAX)), u32::max).into()
+        }
+        Fold::AnyNotFinite => {
+            let largest = dispatch!(level, simd => max_in(simd, whole, blocks, u32::MAX >> 1));
+            rest.chain([largest]).any(|word| not_finite(Float(word)).0 != 0).into()
+        }
+    }
+}
+
+#[inline(always)]
+fn max_in<S: Simd>(simd: S, mut values: Cursor, blocks: usize, mask: u32) -> u32 {
+    let mut largest = S::u32s::splat(simd, 0);
+    for _ in 0..blocks {
+        let mut block = values.load(simd, 0).0 & mask;
+        for vector in 1..BLOCK / Lanes::<S>::WIDTH {
+            block = block.max(values.load(simd, vector * Lanes::<S>::WIDTH).0 & mask);
+        }
+        largest = largest.max(block);
+        values.advance();
+    }
+    largest.reduce_max()
+}
+
+/// The halves of each word are summed apart, and a tile is too short for either sum to overflow.
+#[inline(always)]
+fn sum_in<S: Simd>(simd: S, mut values: Cursor, blocks: usize) -> i64 {
+    let (mut low, mut high) = (S::i32s::splat(simd, 0), S::i32s::splat(simd, 0));
+    for _ in 0..blocks {
+        for lane in (0..BLOCK).step_by(Lanes::<S>::WIDTH) {
+            let words = values.load(simd, lane).signed();
+            (low, high) = (low + (words & 0xffff), high + (words >> 16));
+        }
+        values.advance();
+    }
+    i64::from(low.reduce_sum()) + (i64::from(high.reduce_sum()) << 16)
+}

@@ -1,0 +1,209 @@
+//! The CPU back end: an interpreter whose every instruction is a SIMD loop over a tile of lanes, on rayon.
+
+mod code;
+mod flush;
+mod fusion;
+mod lanes;
+mod level;
+mod loops;
+mod memory;
+mod scatter;
+mod sort;
+mod tile;
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Instant;
+
+use fearless_simd::Level;
+pub use level::Simd;
+use rayon::ThreadPool;
+use rayon::prelude::*;
+
+use self::code::Code;
+use self::memory::{Shared, Words};
+use self::scatter::Target;
+use self::sort::Sorter;
+use self::tile::{Context, TILE, Task};
+use crate::ir::machine::{Machine, MachineError, StageTimes, require_memory};
+use crate::ir::space::Bins;
+use crate::ir::{Action, BLOCK, Buffer, BufferId, Domain, GlobalId, Kernel, Node, Plan, PoolId, Program};
+
+/// Instructions times lanes that make a task worth handing to another thread.
+const WORK_PER_TASK: usize = 100_000;
+/// Several tasks for each thread even out their speeds.
+const TASKS_PER_THREAD: usize = 4;
+
+pub struct Cpu {
+    program: Arc<Program>,
+    threads: Arc<ThreadPool>,
+    level: Level,
+    buffers: Vec<Words>,
+    globals: Vec<u32>,
+    counts: Vec<usize>,
+    sorters: Vec<Sorter>,
+    /// The code of each pass, for the plans that have been prepared.
+    plans: [Option<Arc<[Option<Code>]>>; Plan::ALL.len()],
+    times: Option<StageTimes>,
+}
+
+impl Cpu {
+    pub fn new(program: Arc<Program>, threads: Arc<ThreadPool>, simd: Simd) -> Result<Self, MachineError> {
+        let mut cpu = Self {
+            threads,
+            level: simd.level(),
+            buffers: program.buffers.iter().map(|_| Words::default()).collect(),
+            globals: program.globals.clone(),
+            counts: program.pools.iter().map(|pool| pool.count as usize).collect(),
+            sorters: program.pools.iter().map(|_| Sorter::default()).collect(),
+            plans: Default::default(),
+            times: None,
+            program,
+        };
+        let sorting = cpu.counts.iter().map(|&count| 8 * count as u64).sum();
+        cpu.allocate(&cpu.program.state_buffers(), sorting)?;
+        Ok(cpu)
+    }
+
+    /// Gives memory to those of `buffers` that lack it, if that and `more` bytes are to be had.
+    fn allocate(&mut self, buffers: &[BufferId], more: u64) -> Result<(), MachineError> {
+        let words = |id: BufferId| self.program.words(id, |pool| self.counts[pool.index()]);
+        let missing: Vec<(BufferId, usize)> =
+            buffers.iter().filter(|id| self.buffers[id.index()].is_empty()).map(|&id| (id, words(id))).collect();
+        require_memory(missing.iter().map(|&(_, words)| 4 * words as u64).sum::<u64>() + more)?;
+        for (id, words) in missing {
+            self.buffers[id.index()] = Words::new(words, id.index())?;
+            if let Buffer::Table(contents) = &self.program.buffers[id.index()] {
+                self.buffers[id.index()].copy_from_slice(contents);
+            }
+        }
+        Ok(())
+    }
+
+    fn prepare(&mut self, plan: Plan) -> Result<Arc<[Option<Code>]>, MachineError> {
+        if let Some(codes) = &self.plans[plan as usize] {
+            return Ok(codes.clone());
+        }
+        self.allocate(&self.program.buffers_of(&[plan]), 0)?;
+        let codes = self.program.plan(plan).iter().map(|pass| match &pass.action {
+            Action::Run(kernel) if kernel.domain != Domain::Once => Some(Code::new(kernel)),
+            _ => None,
+        });
+        Ok(self.plans[plan as usize].insert(codes.collect()).clone())
+    }
+
+    fn run_plan(&mut self, plan: Plan, steps: Range<u32>) -> Result<(), MachineError> {
+        let (program, codes) = (self.program.clone(), self.prepare(plan)?);
+        for step in steps {
+            for (pass, code) in program.plan(plan).iter().zip(&*codes).filter(|(pass, _)| pass.is_due(step)) {
+                let began = self.times.is_some().then(Instant::now);
+                match (&pass.action, code) {
+                    (_, Some(code)) => self.run_code(code)?,
+                    (Action::Run(_), None) if self.globals[GlobalId::STOPPED.index()] != 0 => return Ok(()),
+                    (Action::Run(kernel), None) => self.run_once(kernel),
+                    (Action::Swap(a, b), None) => self.buffers.swap(a.index(), b.index()),
+                    (Action::Sort(pool), None) => self.sort(*pool)?,
+                }
+                if let Some((times, began)) = self.times.as_mut().zip(began) {
+                    times.add(pass.stage, began.elapsed());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn run_once(&mut self, kernel: &Kernel) {
+        let mut values = Vec::with_capacity(kernel.nodes.len());
+        kernel.evaluate(&mut values, |node, values| match *node {
+            Node::Global(global) => self.globals[global.index()],
+            Node::Lookup { table, index } => {
+                let words = &self.buffers[table.index()];
+                words[(values[index.index()] as usize).min(words.len() - 1)]
+            }
+            _ => unreachable!("the single lane has no place"),
+        });
+        kernel.effects.iter().for_each(|effect| effect.apply_to_globals(&values, &mut self.globals));
+    }
+
+    /// The tasks of a kernel, in groups that may each run at once.
+    fn divide(&self, code: &Code) -> Vec<Vec<Task>> {
+        let (length, grain, lanes) = match code.domain {
+            Domain::Particles(pool) => (self.counts[pool.index()], TILE, self.counts[pool.index()]),
+            Domain::Grid(shape) => (shape.height as usize, 1, shape.cells()),
+            Domain::Once => (1, 1, 1),
+        };
+        let threads = self.threads.current_num_threads();
+        let most = if threads == 1 { 1 } else { threads * TASKS_PER_THREAD };
+        let size = length.div_ceil((lanes.next_multiple_of(BLOCK) * code.cost() / WORK_PER_TASK).clamp(1, most));
+        let size = size.next_multiple_of(grain).max(1);
+        let bands: Vec<Range<usize>> = (0..length).step_by(size).map(|start| start..length.min(start + size)).collect();
+        let task =
+            |(pending, owned): (&Range<usize>, Range<f64>)| Task { pending: pending.clone(), owned, ..Task::default() };
+        match code.domain {
+            _ if code.targets.is_empty() => vec![bands.iter().zip(std::iter::repeat(0.0..0.0)).map(task).collect()],
+            Domain::Particles(pool) if bands.len() >= 4 => {
+                let heights = self.program.pools[pool.index()].position[1];
+                let owned = scatter::ownership(&bands, &self.buffers[heights.index()], self.program.space.extent[1]);
+                let turn = |first: usize| bands.iter().zip(owned.clone()).skip(first).step_by(2).map(task).collect();
+                vec![turn(0), turn(1)]
+            }
+            _ => vec![vec![task((&(0..length), 0.0..1.0))]],
+        }
+    }
+
+    fn run_code(&mut self, code: &Code) -> Result<(), MachineError> {
+        let mut turns = self.divide(code);
+        let memory = Shared::new(&mut self.buffers);
+        let context = Context { level: self.level, code, memory: &memory, globals: &self.globals };
+        for tasks in &mut turns {
+            while tasks.iter().any(|task| !task.pending.is_empty()) {
+                tasks.par_iter_mut().with_max_len(1).try_for_each(|task| task.run(&context))?;
+                let targets: Vec<_> = code.targets.iter().map(|&it| Target::new(&memory, it, &(0.0..1.0))).collect();
+                for spill in tasks.iter_mut().flat_map(|task| task.spills.drain(..)) {
+                    targets[spill.target as usize].add(spill.index, spill.amount);
+                }
+            }
+        }
+        for task in turns.iter().flatten() {
+            code.tallies.iter().zip(&task.tallies).for_each(|(tally, &part)| tally.absorb(&mut self.globals, part));
+            let stopped = &mut self.globals[GlobalId::STOPPED.index()];
+            *stopped = task.stopped.max(*stopped);
+        }
+        Ok(())
+    }
+
+    fn sort(&mut self, id: PoolId) -> Result<(), MachineError> {
+        let (pool, count) = (&self.program.pools[id.index()], &mut self.counts[id.index()]);
+        let bins = Bins::tiles(&self.program.space, *count);
+        *count = self.sorters[id.index()].sort(self.level, &mut self.buffers, pool, *count, &bins)?;
+        Ok(())
+    }
+}
+
+impl Machine for Cpu {
+    fn run(&mut self, plan: Plan, steps: Range<u32>) -> Result<&[u32], MachineError> {
+        self.threads.clone().install(|| self.run_plan(plan, steps))?;
+        Ok(&self.globals)
+    }
+
+    fn read(&mut self, buffer: BufferId, visit: &mut dyn FnMut(&[u32])) -> Result<(), MachineError> {
+        let words = &self.buffers[buffer.index()];
+        visit(match self.program.buffers[buffer.index()] {
+            Buffer::Column(pool) => &words[..self.counts[pool.index()]],
+            _ => words,
+        });
+        Ok(())
+    }
+
+    fn set_global(&mut self, global: GlobalId, value: u32) {
+        self.globals[global.index()] = value;
+    }
+
+    fn profile(&mut self, on: bool) -> StageTimes {
+        std::mem::replace(&mut self.times, on.then(StageTimes::default)).unwrap_or_default()
+    }
+
+    fn peak_bytes(&self) -> u64 {
+        self.buffers.iter().map(Words::bytes).chain(self.sorters.iter().map(Sorter::bytes)).sum()
+    }
+}

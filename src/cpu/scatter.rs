@@ -1,0 +1,83 @@
+//! Adds into grids without atomics.
+//!
+//! Particles are sorted by row, so a band of them lands in a band of the grid. Even bands run first and odd
+//! ones after, each owning its rows and half of each neighbour's. The few that land further off are set aside.
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use super::loops::Operand;
+use super::memory::Shared;
+use crate::ir::{BufferId, add_wide};
+
+/// A scatter that fell outside the task's own rows.
+pub struct Spill {
+    pub target: u32,
+    pub index: u32,
+    pub amount: u32,
+}
+
+/// The part of a scatter's buffers that one task may write.
+pub struct Target<'a> {
+    first: u32,
+    low: &'a [Cell<u32>],
+    high: Option<&'a [Cell<u32>]>,
+    /// The length of the whole buffer.
+    whole: usize,
+}
+
+impl<'a> Target<'a> {
+    pub fn new(memory: &Shared<'a>, (low, high): (BufferId, Option<BufferId>), owned: &Range<f64>) -> Self {
+        let whole = memory.get(low).len();
+        let range = (owned.start * whole as f64) as usize..(owned.end * whole as f64) as usize;
+        let part = |buffer: BufferId| &memory.get(buffer)[range.clone()];
+        Self { first: range.start as u32, low: part(low), high: high.map(part), whole }
+    }
+
+    /// Whether `index` was the task's to add to.
+    #[inline(always)]
+    pub fn add(&self, index: u32, amount: u32) -> bool {
+        let at = index.wrapping_sub(self.first) as usize;
+        let Some(cell) = self.low.get(at) else { return false };
+        let [sum, carry] = add_wide([cell.get(), 0], (amount as i32).into());
+        cell.set(sum);
+        if let Some(high) = self.high.filter(|_| carry != 0) {
+            high[at].set(high[at].get().wrapping_add(carry));
+        }
+        true
+    }
+
+    pub fn scatter(&self, target: usize, indices: Operand, amounts: Operand, lanes: usize, spills: &mut Vec<Spill>) {
+        #[cold]
+        fn set_aside(spills: &mut Vec<Spill>, spill: Spill) {
+            spills.push(spill);
+        }
+        let mut land = |to: &Self, index: u32, amount: u32| {
+            if !to.add(index, amount) && (index as usize) < self.whole {
+                set_aside(spills, Spill { target: target as u32, index, amount });
+            }
+        };
+        if self.high.is_none() && amounts.step == 0 && indices.step != 0 {
+            // Counting hits is the common case, and this loop has nothing else in it.
+            let (narrow, amount) = (Self { high: None, ..*self }, amounts.lane(0));
+            let (groups, rest) = indices.words[..lanes].as_chunks::<4>();
+            groups.iter().for_each(|group| group.iter().for_each(|index| land(&narrow, index.get(), amount)));
+            rest.iter().for_each(|index| land(&narrow, index.get(), amount));
+        } else {
+            (0..lanes).for_each(|lane| land(self, indices.lane(lane), amounts.lane(lane)));
+        }
+    }
+}
+
+/// For each of some bands of particles, the part of the world's height that it may own.
+pub fn ownership(bands: &[Range<usize>], heights: &[u32], extent: u32) -> Vec<Range<f64>> {
+    const SAMPLES: usize = 15;
+    let mut middles = vec![0.0];
+    for band in bands {
+        let mut samples: [u32; SAMPLES] = std::array::from_fn(|i| heights[band.start + band.len() * i / SAMPLES]);
+        let middle = f64::from(*samples.select_nth_unstable(SAMPLES / 2).1) / f64::from(extent);
+        middles.push(middle.clamp(middles[middles.len() - 1], 1.0));
+    }
+    middles.push(1.0);
+    middles.windows(3).map(|around| around[0]..around[2]).collect()
+}

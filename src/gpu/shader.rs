@@ -1,0 +1,164 @@
+//! Puts a shader together: its bindings, its table of constants, and the way to each buffer and global.
+
+use std::fmt::Write;
+
+use super::heaps::Place;
+use super::text::{Dialect, OPAQUE};
+use crate::ir::GlobalId;
+
+/// Threads in a workgroup.
+pub const GROUP: usize = 256;
+
+/// How a shader uses a binding. A heap takes the strongest use of any buffer in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Access {
+    Read,
+    Write,
+    Atomic,
+}
+
+/// Where the globals are. Those that many lanes add to are atomics, kept apart so that the rest can be cached.
+pub struct Globals {
+    pub is_tally: Vec<bool>,
+}
+
+impl Globals {
+    /// Whether kernels are to do nothing more. It is the back end's own, as are those after it.
+    pub fn halted(&self) -> usize {
+        self.is_tally.len()
+    }
+
+    /// How many lanes a pool has.
+    pub fn count(&self, pool: crate::ir::PoolId) -> usize {
+        self.halted() + 1 + 2 * pool.index()
+    }
+
+    /// How many it had before the sort that is under way.
+    pub fn count_before(&self, pool: crate::ir::PoolId) -> usize {
+        self.count(pool) + 1
+    }
+
+    pub fn read(&self, global: GlobalId) -> String {
+        match self.is_tally[global.index()] {
+            true => format!("atomicLoad(&tallies[{}])", global.0),
+            false => format!("values[{}]", global.0),
+        }
+    }
+
+    pub fn write(&self, global: GlobalId, value: &str) -> String {
+        match self.is_tally[global.index()] {
+            true => format!("atomicStore(&tallies[{}], {value});", global.0),
+            false => format!("values[{}] = {value};", global.0),
+        }
+    }
+}
+
+/// A buffer as one shader reaches it.
+#[derive(Clone)]
+pub struct Array {
+    heap: String,
+    offset: String,
+    /// Its length, from the table.
+    pub words: String,
+    atomic: bool,
+}
+
+impl Array {
+    fn at(&self, index: &str) -> String {
+        format!("{}[{} + {index}]", self.heap, self.offset)
+    }
+
+    pub fn get(&self, index: &str) -> String {
+        if self.atomic { format!("atomicLoad(&{})", self.at(index)) } else { self.at(index) }
+    }
+
+    pub fn set(&self, index: &str, value: &str) -> String {
+        if self.atomic {
+            format!("atomicStore(&{}, {value});", self.at(index))
+        } else {
+            format!("{} = {value};", self.at(index))
+        }
+    }
+
+    /// Adds, and gives what was there before.
+    pub fn add(&self, index: &str, value: &str) -> String {
+        format!("atomicAdd(&{}, {value})", self.at(index))
+    }
+}
+
+/// A shader in the making. Only structure enters its text, which is the key to its pipeline.
+pub struct Shader {
+    pub table: Vec<u32>,
+    /// The heaps that it binds, in order.
+    pub heaps: Vec<(usize, Access)>,
+    pub values: Access,
+    pub text: String,
+    pub groups: [u32; 2],
+}
+
+impl Shader {
+    /// Starts a shader that uses these buffers, and gives the way to each.
+    pub fn new(buffers: &[(Place, Access)], values: Access) -> (Self, Vec<Array>) {
+        let mut shader =
+            Self { table: OPAQUE.to_vec(), heaps: Vec::new(), values, text: String::new(), groups: [1, 1] };
+        for &(place, access) in buffers {
+            match shader.heaps.iter_mut().find(|(heap, _)| *heap == place.heap) {
+                Some((_, strongest)) => *strongest = access.max(*strongest),
+                None => shader.heaps.push((place.heap, access)),
+            }
+        }
+        let arrays = buffers.iter().map(|(place, _)| {
+            let binding = shader.heaps.iter().position(|(heap, _)| *heap == place.heap).unwrap_or(0);
+            Array {
+                heap: format!("heap{binding}"),
+                offset: shader.constant(place.offset),
+                words: shader.constant(place.words),
+                atomic: shader.heaps[binding].1 == Access::Atomic,
+            }
+        });
+        let arrays = arrays.collect();
+        (shader, arrays)
+    }
+
+    /// An expression for `bits` that does not put them in the text.
+    pub fn constant(&mut self, bits: u32) -> String {
+        let at = self.table.len();
+        self.table.push(bits);
+        format!("table[{}].{}", at / 4, ['x', 'y', 'z', 'w'][at % 4])
+    }
+
+    /// Runs `count` workgroups. They are folded into two dimensions, since one holds only 65,535.
+    pub fn in_a_row(&mut self, count: usize) {
+        let rows = count.div_ceil(65_535).max(1);
+        self.groups = [count.div_ceil(rows) as u32, rows as u32];
+    }
+
+    /// Completes the text. `main` sees `thread`, and its workgroup as `group` and as the number `flat`.
+    pub fn finish(mut self, dialect: Dialect, threads: usize, declarations: &str, main: &str) -> Self {
+        self.table.resize(self.table.len().next_multiple_of(4), 0);
+        let storage = |access: Access| match access {
+            Access::Read => ("read", "u32"),
+            Access::Write => ("read_write", "u32"),
+            Access::Atomic => ("read_write", "atomic<u32>"),
+        };
+        let mut text = String::from(if dialect == Dialect::Fenced { include_str!("wgsl/fma.wgsl") } else { "" });
+        let _ = writeln!(text, "@group(0) @binding(0) var<uniform> table: array<vec4<u32>, {}>;", self.table.len() / 4);
+        let fixed = [("values".to_owned(), self.values), ("tallies".to_owned(), Access::Atomic)];
+        let heaps = self.heaps.iter().enumerate().map(|(at, &(_, access))| (format!("heap{at}"), access));
+        for ((name, access), binding) in fixed.into_iter().chain(heaps).zip(1..) {
+            let (mode, element) = storage(access);
+            let _ = writeln!(text, "@group(0) @binding({binding}) var<storage, {mode}> {name}: array<{element}>;");
+        }
+        text.push_str(include_str!("wgsl/exact.wgsl"));
+        let _ = write!(
+            text,
+            "{declarations}
+@compute @workgroup_size({threads})
+fn main(@builtin(local_invocation_index) thread: u32, @builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {{
+    let flat = group.y * groups.x + group.x;
+{main}}}
+"
+        );
+        Self { text, ..self }
+    }
+}

@@ -1,0 +1,155 @@
+//! The shaders of a counting sort by bin: rank, total, scan and move.
+
+use super::heaps::Place;
+use super::shader::{Access, Array, GROUP, Globals, Shader};
+use super::text::Dialect;
+use crate::ir::space::{Axis, Bins};
+use crate::ir::{DEAD, Pool, PoolId};
+
+/// Bins that one workgroup scans. It matches `ROUNDS` in `scan.wgsl`.
+pub const SCANNED: usize = 8 * GROUP;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Part {
+    /// Counts each bin, and numbers the particles within it.
+    Rank,
+    /// Sums the counts of each workgroup's bins.
+    Total,
+    /// Turns counts into starts, and clears them for next time.
+    Scan,
+    /// Copies every column into its twin, in order.
+    Move,
+}
+
+impl Part {
+    pub const ALL: [Self; 4] = [Self::Rank, Self::Total, Self::Scan, Self::Move];
+}
+
+/// The buffers that sorting a pool needs beside its columns, as entries of the machine's places.
+pub struct Scratch {
+    pub counts: usize,
+    pub totals: usize,
+    pub starts: usize,
+    pub ranks: usize,
+    pub twins: Vec<usize>,
+}
+
+pub struct Sort<'a> {
+    pub id: PoolId,
+    pub pool: &'a Pool,
+    pub bins: &'a Bins,
+    pub scratch: &'a Scratch,
+}
+
+/// WGSL for [`Axis::bin`].
+pub fn bin_along(shader: &mut Shader, axis: Axis, coordinate: &str) -> String {
+    format!("((({coordinate} >> {}) * {}) >> 16u)", shader.constant(axis.shift), shader.constant(axis.scale))
+}
+
+impl Sort<'_> {
+    /// The places that a part uses, and how.
+    pub fn uses(&self, part: Part) -> Vec<(usize, Access)> {
+        let Scratch { counts, totals, starts, ranks, ref twins } = *self.scratch;
+        let read = |column: &crate::ir::BufferId| (column.index(), Access::Read);
+        let position = self.pool.position.iter().map(read);
+        match part {
+            Part::Rank => position
+                .chain([(counts, Access::Atomic), (ranks, Access::Write)])
+                .chain(self.pool.mortal.iter().map(read))
+                .collect(),
+            Part::Total => vec![(counts, Access::Read), (totals, Access::Write)],
+            Part::Scan => vec![(counts, Access::Write), (totals, Access::Read), (starts, Access::Write)],
+            Part::Move => {
+                let columns = self.pool.columns.iter().map(read).chain(twins.iter().map(|&twin| (twin, Access::Write)));
+                position.chain([(starts, Access::Read), (ranks, Access::Read)]).chain(columns).collect()
+            }
+        }
+    }
+
+    pub fn write(&self, part: Part, places: &[(Place, Access)], globals: &Globals, dialect: Dialect) -> Shader {
+        let (mut shader, arrays) = Shader::new(places, if part == Part::Scan { Access::Write } else { Access::Read });
+        let (halted, count, before) = (globals.halted(), globals.count(self.id), globals.count_before(self.id));
+        let main = match part {
+            Part::Rank | Part::Move => {
+                shader.in_a_row((places[0].0.words as usize).div_ceil(GROUP));
+                let (position, rest) = arrays.split_at(self.pool.position.len());
+                let key = self.key(&mut shader, position);
+                let (limit, work) = if part == Part::Rank { (count, rank(rest)) } else { (before, relocate(rest)) };
+                format!(
+                    "let lane = flat * {GROUP}u + thread;
+                    if (values[{halted}] != 0u) | (lane >= values[{limit}]) {{ return; }}
+                    let key = {key};
+                    {work}"
+                )
+            }
+            Part::Total | Part::Scan => {
+                // One bin past the last gives the end of the last.
+                let (bins, counts, totals) = (self.bins.len(), &arrays[0], &arrays[1]);
+                shader.in_a_row((bins + 1).div_ceil(SCANNED));
+                let own = format!(
+                    "let first = (flat * {GROUP}u + thread) * ROUNDS;
+                    var own: array<u32, ROUNDS>;
+                    var sum = 0u;
+                    for (var at = 0u; at < ROUNDS; at++) {{ own[at] = {}; sum += own[at]; }}",
+                    counts.get("first + at")
+                );
+                let bins = shader.constant(bins as u32);
+                let work = match part {
+                    Part::Total => format!(
+                        "atomicAdd(&total, sum); workgroupBarrier(); if thread == 0u {{ {} }}",
+                        totals.set("flat", "atomicLoad(&total)")
+                    ),
+                    _ => format!(
+                        "var earlier = 0u;
+                        for (var at = thread; at < flat; at += {GROUP}u) {{ earlier += {}; }}
+                        atomicAdd(&total, earlier);
+                        var start = sum_before(thread, sum);
+                        start += atomicLoad(&total);
+                        for (var at = 0u; at < ROUNDS; at++) {{
+                            {} {}
+                            if first + at == {bins} {{ values[{before}] = values[{count}]; values[{count}] = start; }}
+                            start += own[at];
+                        }}",
+                        totals.get("at"),
+                        arrays[2].set("first + at", "start"),
+                        counts.set("first + at", "0u"),
+                    ),
+                };
+                // `values` is written here, so an early return on it would not be uniform, which barriers need.
+                format!(
+                    "if thread == 0u {{ skip = values[{halted}]; }}\nif workgroupUniformLoad(&skip) != 0u {{ return; }}\n{own}\n{work}"
+                )
+            }
+        };
+        let declarations =
+            concat!(include_str!("wgsl/scan.wgsl"), "var<workgroup> total: atomic<u32>;\nvar<workgroup> skip: u32;");
+        shader.finish(dialect, GROUP, declarations, &main)
+    }
+
+    fn key(&self, shader: &mut Shader, position: &[Array]) -> String {
+        position.iter().zip(&self.bins.axes).rev().fold("0u".to_owned(), |key, (column, &axis)| {
+            format!("({key} * {} + {})", shader.constant(axis.count), bin_along(shader, axis, &column.get("lane")))
+        })
+    }
+}
+
+fn rank(arrays: &[Array]) -> String {
+    let alive = arrays.get(2).map_or("true".to_owned(), |tags| format!("{} != {DEAD}u", tags.get("lane")));
+    format!(
+        "var rank = {DEAD}u;\nif {alive} {{ rank = {}; }}\n{}",
+        arrays[0].add("key", "1u"),
+        arrays[1].set("lane", "rank")
+    )
+}
+
+fn relocate(arrays: &[Array]) -> String {
+    let (columns, twins) = arrays[2..].split_at(arrays.len() / 2 - 1);
+    let loads = columns.iter().enumerate().map(|(at, column)| format!("let word{at} = {};\n", column.get("lane")));
+    let stores = twins.iter().enumerate().map(|(at, twin)| twin.set("to", &format!("word{at}")) + "\n");
+    let (loads, stores) = (loads.collect::<String>(), stores.collect::<String>());
+    format!(
+        "{loads}let rank = {};\nif rank == {DEAD}u {{ return; }}\nlet to = {} + rank;\n{stores}",
+        arrays[1].get("lane"),
+        arrays[0].get("key")
+    )
+}

@@ -1,0 +1,137 @@
+//! The verbs of a substrate.
+
+use super::{Args, Verb, arg, label};
+use crate::diagnostic::Problem;
+use crate::ir::graph::F;
+use crate::ir::op::intrinsic;
+use crate::ir::word::Float;
+use crate::ir::{Outside, Varies, maths};
+use crate::lower::value::Type::{Any, Number};
+use crate::lower::value::Value;
+use crate::lower::{Failed, Lowered, Lowering};
+
+const MAX_BLUR: u64 = 1023;
+/// The most sub-steps that one `diffuse` may take in a step.
+const MAX_SUBSTEPS: f32 = 2000.0;
+
+pub const VERBS: &[Verb] = &[
+    Verb {
+        name: "blur",
+        parameters: &[label("box", Number).optional(), label("gaussian", Number).optional()],
+        help: "A mean or a Gaussian (sigma `n / 6`) filter `n` cells wide. Even widths stay centred, with half-weight ends",
+        lower: blur,
+    },
+    Verb {
+        name: "diffuse",
+        parameters: &[arg("D", Number)],
+        help: "Physical diffusion, in as many sub-steps as keep `D * dt / cell^2` at or under 1/8",
+        lower: diffuse,
+    },
+    Verb {
+        name: "decay",
+        parameters: &[arg("share", Number)],
+        help: "Multiplies by `1 - share`",
+        lower: |cx, args| {
+            let share = args.float("share")?;
+            cx.require_share(share, "the share that `decay` removes", args.span("share"))?;
+            let decayed = cx.own_value()?.map(|cell| cell * (share.like(1.0) - share));
+            cx.set_own_value(&decayed)
+        },
+    },
+    Verb {
+        name: "clamp",
+        parameters: &[arg("lo", Any), arg("hi", Any)],
+        help: "Keeps every cell between two values",
+        lower: |cx, args| {
+            let before = cx.own_value()?;
+            for limit in ["lo", "hi"] {
+                let value = args.value(limit)?;
+                let ty = if value.ty() == Number { Number } else { before.ty() };
+                cx.expect(value.clone(), ty, "a limit of `clamp`", args.span(limit))?;
+                cx.require_finite(&args.floats(limit)?, args.span(limit))?;
+            }
+            let clamped = cx.clamped(&before, args)?;
+            cx.set_own_value(&clamped)
+        },
+    },
+];
+
+fn blur<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<()> {
+    let kind = match (args.get("box"), args.get("gaussian")) {
+        (Some(_), None) => "box",
+        (None, Some(_)) => "gaussian",
+        _ => {
+            let problem = Problem::error(args.span, "`blur` takes one kind of filter");
+            return Err(cx.fail(problem.help("write `blur box: 3` or `blur gaussian: 9`")));
+        }
+    };
+    let width = cx.whole(args.value(kind)?, 1..=MAX_BLUR, "the width of a blur", args.span(kind))? as u32;
+    cx.spend(width as usize, args.span)?;
+    // From the centre outwards. The centre weighs 1, and the total is divided out at the end.
+    let weight = |offset: u32| {
+        let sigmas = offset as f32 * 6.0 / width as f32;
+        let full = if kind == "box" { 1.0 } else { maths::exp(Float::new(-0.5 * sigmas * sigmas)).get() };
+        if 2 * offset == width { full / 2.0 } else { full }
+    };
+    let weights: Vec<f32> = (1..=width / 2).map(weight).collect();
+    let total = 1.0 + 2.0 * weights.iter().map(|&weight| f64::from(weight)).sum::<f64>();
+    let outside = cx.world.outside();
+    let blurred = cx.own_value()?.map(|cell| {
+        let columns = cx.filter(cell, &weights, [0, 1], outside);
+        cx.filter(columns, &weights, [1, 0], outside) * (1.0 / (total * total)) as f32
+    });
+    cx.replace_own_value(&blurred, args)
+}
+
+fn diffuse<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<()> {
+    let (coefficient, span) = (args.float("D")?, args.span("D"));
+    cx.require_not_negative(coefficient, "the `D` of `diffuse`", span)?;
+    let rate = coefficient * cx.dt()? / (cx.world.cell * cx.world.cell);
+    let substeps = (rate.bounds().hi * 8.0).ceil().max(1.0);
+    if substeps > MAX_SUBSTEPS {
+        let problem = match rate.known() {
+            Some(_) => Problem::error(span, format!("this diffusion needs {substeps} sub-steps a step"))
+                .help(format!("the limit is {MAX_SUBSTEPS}; use a smaller `dt`, larger cells, or `blur gaussian:`")),
+            None => Problem::error(span, "a `D` that changes needs an upper limit, which sets the number of sub-steps")
+                .help(format!("write `diffuse min({}, 1)`, with a limit that suits it", cx.sources.text(span))),
+        };
+        return Err(cx.fail(problem));
+    }
+    let (rate, outside) = (rate / substeps, cx.world.outside());
+    let mut value = cx.own_value()?;
+    for _ in 0..substeps as u32 {
+        cx.spend(8, args.span)?;
+        value = value.map(|cell| cx.diffused(cell, rate, outside));
+    }
+    cx.replace_own_value(&value, args)
+}
+
+impl<'g> Lowering<'g> {
+    fn replace_own_value(&mut self, value: &Value<'g>, args: &Args<'g>) -> Lowered<()> {
+        self.require_finite(&value.floats().ok_or(Failed)?, args.span)?;
+        self.set_own_value(value)
+    }
+
+    /// A symmetric filter along one axis.
+    fn filter(&mut self, cell: F<'g>, weights: &[f32], [x, y]: [i32; 2], outside: Outside) -> F<'g> {
+        let tap = if weights.len() == 1 { Self::narrow_tap } else { Self::tap };
+        weights.iter().zip(1..).fold(cell, |sum, (&weight, offset): (&f32, i32)| {
+            let [a, b] = [-offset, offset].map(|offset| tap(self, cell, [x * offset, y * offset], outside));
+            intrinsic::taps(sum, a, b, cell.like(weight))
+        })
+    }
+
+    /// One sub-step of diffusion.
+    fn diffused(&mut self, cell: F<'g>, rate: F<'g>, outside: Outside) -> F<'g> {
+        let sides = [[-1, 0], [1, 0], [0, -1], [0, 1]];
+        let [a, b, c, d] = sides.map(|side| self.tap(cell, side, outside));
+        if rate.0.varies() <= Varies::ByStep {
+            return intrinsic::laplacian(cell, a, b, c, d).mul_add(rate, cell);
+        }
+        // Both cells of a face use the mean of their rates, so that what one loses the other gains.
+        let beyond = if outside == Outside::Zero { Outside::Mirror } else { outside };
+        sides.into_iter().zip([a, b, c, d]).fold(cell, |sum, (side, neighbour)| {
+            ((self.tap(rate, side, beyond) + rate) * 0.5).mul_add(neighbour - cell, sum)
+        })
+    }
+}

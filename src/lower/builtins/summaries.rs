@@ -1,0 +1,259 @@
+//! `count`, `sum`, `mean`, `min` and `max`: of a list, of all cells, or of all particles of some species.
+
+use super::{Args, Function, Parameter, arg, label};
+use crate::check::planned;
+use crate::diagnostic::{Problem, Span};
+use crate::ir::{Domain, Varies};
+use crate::lower::operators::{arithmetic, order, pairwise};
+use crate::lower::particle::Particle;
+use crate::lower::scope::{Local, Role, Scope};
+use crate::lower::sums::{Lanes, Summary};
+use crate::lower::value::Type::{Any, Number, Syntax};
+use crate::lower::value::{self, SpeciesId, Value};
+use crate::lower::{Failed, Lowered, Lowering};
+use crate::syntax::ast::{Expr, Operator};
+
+const OVER: Parameter = label("over", Any).optional();
+const RANGE: Parameter = label("range", Number).planned();
+const WHERE: Parameter = label("where", Syntax).optional();
+const OF_ONE: &[Parameter] = &[arg("value", Syntax), OVER, RANGE, WHERE, label("else", Any).or(0.0)];
+const OF_MANY: &[Parameter] = &[OF_ONE[0], arg("others", Syntax).many(), OVER, RANGE, WHERE, OF_ONE[4]];
+
+pub const FUNCTIONS: &[Function] = &[
+    Function {
+        name: "count",
+        parameters: &[arg("list", Any).optional(), OVER, RANGE, WHERE],
+        help: "How many items a list has, or how many particles or cells meet a condition",
+        lower: count,
+    },
+    Function {
+        name: "sum",
+        parameters: OF_ONE,
+        help: "The sum of a list, or of a value over particles or cells",
+        lower: |cx, args| summarise(cx, args, Summary::Sum),
+    },
+    Function {
+        name: "mean",
+        parameters: OF_ONE,
+        help: "The mean, likewise. That of angles is circular",
+        lower: |cx, args| summarise(cx, args, Summary::Mean),
+    },
+    Function {
+        name: "min",
+        parameters: OF_MANY,
+        help: "The least of its arguments, of a list, or of a value over particles or cells",
+        lower: |cx, args| summarise(cx, args, Summary::Min),
+    },
+    Function {
+        name: "max",
+        parameters: OF_MANY,
+        help: "The greatest, likewise",
+        lower: |cx, args| summarise(cx, args, Summary::Max),
+    },
+];
+
+fn count<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<Value<'g>> {
+    let help = match args.get("list") {
+        Some(Value::List(list)) if args.given.len() == 1 && list.items.iter().all(Value::is_data) => {
+            return Ok(Value::Number(value::Number::constant(cx.graph, list.items.len() as f64, false)));
+        }
+        Some(Value::Bool(_)) => "write `count(where: condition)`",
+        None if !args.given.is_empty() => {
+            let (lanes, _) = cx.survey(args, None)?;
+            return Ok(Value::Number(cx.count_lanes(&lanes)));
+        }
+        _ => "write `count(over: species)`",
+    };
+    Err(cx.fail(Problem::error(args.span, "`count` does not say what to count").help(help)))
+}
+
+fn summarise<'g>(cx: &mut Lowering<'g>, args: &Args<'g>, summary: Summary) -> Lowered<Value<'g>> {
+    let expr = args.expr("value").ok_or(Failed)?;
+    let qualified = ["over", "where"].iter().any(|name| args.expr(name).is_some());
+    if args.expr("others").is_some() {
+        if qualified {
+            return Err(
+                cx.error(args.span("others"), format!("`{}` takes one value for each particle or cell", args.name))
+            );
+        }
+        let values = cx.eval_all([expr].into_iter().chain(args.exprs("others")))?;
+        return cx.summary_of(&values, summary, args);
+    }
+    if !qualified && !cx.varies_by_cell(expr)? {
+        let list = cx.typed(expr, value::Type::List, &format!("the only argument of `{}`", args.name))?;
+        return cx.summary_of(list.items().unwrap_or_default(), summary, args);
+    }
+    let (lanes, values) = cx.survey(args, Some(expr))?;
+    let result = summary.of(cx, &lanes, &values);
+    let result = result.ok_or_else(|| cx.error(expr.span, "this is not of the same type for each species"))?;
+    if args.expr("else").is_none() && matches!(summary, Summary::Sum | Summary::Mean) {
+        return Ok(result);
+    }
+    let fallback = match args.expr("else") {
+        Some(_) => args.value("else")?.clone(),
+        None => result.map(|float| float.like(0.0)),
+    };
+    let none = cx.count_lanes(&lanes).float.equals(0.0);
+    Value::select(none, &fallback, &result).ok_or_else(|| cx.mismatch(args.name, &result, &fallback, args.span("else")))
+}
+
+impl<'g> Lowering<'g> {
+    /// Whether the lone argument `expr` is a field to sum over cells, and not a list to sum here.
+    fn varies_by_cell(&mut self, expr: &'g Expr) -> Lowered<bool> {
+        let placed = self.scope.place.is_some() || self.scope.particle.is_some();
+        let trial = Scope { read_place: false, ..self.scope.clone() };
+        let (value, trial) = self.within(if placed { trial } else { trial.over_cells() }, |cx| cx.eval(expr));
+        let is_list = value?.items().is_some();
+        Ok(trial.read_place && !(placed && is_list))
+    }
+
+    pub(super) fn sum_of(&mut self, items: &[Value<'g>], args: &Args<'g>) -> Lowered<Value<'g>> {
+        self.summary_of(items, Summary::Sum, args)
+    }
+
+    fn summary_of(&mut self, items: &[Value<'g>], summary: Summary, args: &Args<'g>) -> Lowered<Value<'g>> {
+        let Some((first, rest)) = items.split_first() else {
+            return Ok(args.get("else").cloned().unwrap_or(self.graph.float(0.0).into()));
+        };
+        let is_angle = |item: &Value| matches!(item, Value::Angle(_));
+        if summary == Summary::Mean && items.iter().all(is_angle) {
+            let arrows =
+                items.iter().filter_map(Value::floats).map(|angle| crate::ir::op::intrinsic::direction(angle[0]));
+            let (x, y) = arrows.reduce(|sum, arrow| (sum.0 + arrow.0, sum.1 + arrow.1)).ok_or(Failed)?;
+            return Ok(Value::Angle(crate::ir::op::intrinsic::angle(x, y)));
+        }
+        let mut result = first.clone();
+        for item in rest {
+            let large = |value: &Value| value.number().and_then(|it| it.whole).is_some_and(|it| !it.is_small());
+            let combined = match summary {
+                Summary::Sum | Summary::Mean => arithmetic(Operator::Add, &result, item),
+                Summary::Min if large(&result) || large(item) => {
+                    order(&result, item).and_then(|it| Value::select(it.0, &result, item))
+                }
+                Summary::Max if large(&result) || large(item) => {
+                    order(&result, item).and_then(|it| Value::select(it.0, item, &result))
+                }
+                Summary::Min => pairwise(&result, item, &|a, b| a.min(b)),
+                Summary::Max => pairwise(&result, item, &|a, b| a.max(b)),
+            };
+            result = combined.ok_or_else(|| self.mismatch(args.name, &result, item, args.span))?;
+        }
+        Ok(if summary == Summary::Mean { result.map(|sum| sum / items.len() as f32) } else { result })
+    }
+
+    /// The species that `value` names, each with the member if only one is meant.
+    pub fn selection(&mut self, value: &Value<'g>, span: Span) -> Lowered<Vec<(SpeciesId, Option<value::Number<'g>>)>> {
+        match value {
+            Value::Species { id, member } => Ok(vec![(*id, *member)]),
+            Value::Word("all") => Ok((0..self.outline.species().count()).map(|id| (SpeciesId(id), None)).collect()),
+            Value::List(list) => {
+                Ok(list.items.iter().map(|it| self.selection(it, span)).collect::<Lowered<Vec<_>>>()?.concat())
+            }
+            _ => {
+                Err(self
+                    .error(span, format!("this must be a species, a list of them or `all`, not {}", value.describe())))
+            }
+        }
+    }
+
+    /// The stored particles that `value` names, once for each species, with `present` narrowed to its members.
+    pub fn selected_particles(&mut self, value: &Value<'g>, span: Span) -> Lowered<Vec<Particle<'g>>> {
+        let selection = self.selection(value, span)?;
+        self.require_constant_or_global(value, span)?;
+        let mut particles = Vec::new();
+        for id in (0..self.species.len()).map(SpeciesId).filter(|id| selection.iter().any(|(it, _)| it == id)) {
+            let mut particle = self.stored_particle(id);
+            let members = selection.iter().filter(|(it, _)| *it == id).map(|(_, member)| member);
+            let chosen = members.map(|member| member.map_or(self.graph.truth(true), |it| it.compare(particle.kind).1));
+            particle.present = particle.present & chosen.fold(self.graph.truth(false), |any, this| any | this);
+            particles.push(particle);
+        }
+        Ok(particles)
+    }
+
+    fn require_constant_or_global(&mut self, value: &Value<'g>, span: Span) -> Lowered<()> {
+        if value.varies() > Varies::ByStep {
+            return Err(self.error(span, "this choice of particles must be the same everywhere"));
+        }
+        Ok(())
+    }
+
+    /// A scope for some other lanes. It keeps what is the same everywhere, and hides the rest.
+    pub fn aside(&self, role: Role) -> Scope<'g> {
+        let reach = |(name, local): &(&'g str, Local<'g>)| match local {
+            Local::Bound(value) if value.varies() > Varies::ByStep => (*name, Local::OutOfReach),
+            _ => (*name, local.clone()),
+        };
+        Scope {
+            locals: self.scope.locals.iter().map(reach).collect(),
+            kind: self.scope.kind.filter(|kind| kind.float.0.varies() <= Varies::ByStep),
+            guard: if self.scope.guard.0.varies() <= Varies::ByStep {
+                self.scope.guard
+            } else {
+                self.graph.truth(true)
+            },
+            site: self.scope.site,
+            ..self.new_scope(role, "")
+        }
+    }
+
+    /// The particles or cells that a summary runs over, and `value` for each set of them.
+    fn survey(&mut self, args: &Args<'g>, value: Option<&'g Expr>) -> Lowered<(Vec<Lanes<'g>>, Vec<Value<'g>>)> {
+        if !self.laid_out || self.scope.role == Role::Start {
+            return Err(self.too_early(args.span));
+        }
+        let scopes: Vec<(Domain, Scope)> = match args.get("over") {
+            Some(_) if self.scope.role == Role::Species => {
+                let problem =
+                    Problem::error(args.span, format!("in a species, `{}` over particles needs a `range:`", args.name));
+                return Err(self.fail(problem.help("for all of them, declare a `measure` and read it here")));
+            }
+            Some(_) if self.scope.role != Role::Global => {
+                return Err(self.fail(planned(args.span, "summing over the particles near a cell")));
+            }
+            Some(over) => {
+                let particles = self.selected_particles(over, args.span("over"))?.into_iter();
+                particles
+                    .map(|it| (Domain::Particles(self.species[it.species.0].pool), self.aside(Role::Global).over(it)))
+                    .collect()
+            }
+            None if self.outline.substrates().next().is_none() => {
+                let problem = Problem::error(args.span, format!("`{}` has no cells to run over", args.name));
+                return Err(self.fail(problem.help("name the particles with `over: species`")));
+            }
+            None => vec![(self.cells(), self.aside(Role::Global).over_cells())],
+        };
+        // A summary is of the state as the step began, even in the middle of a substrate's rules.
+        let running = std::mem::take(&mut self.running);
+        let surveyed: Vec<_> =
+            scopes.into_iter().map(|(domain, scope)| self.survey_one(domain, scope, args, value)).collect();
+        self.running = running;
+        let (lanes, values): (Vec<_>, Vec<_>) = surveyed.into_iter().collect::<Lowered<Vec<_>>>()?.into_iter().unzip();
+        Ok((lanes, values.into_iter().flatten().collect()))
+    }
+
+    fn survey_one(
+        &mut self,
+        domain: Domain,
+        scope: Scope<'g>,
+        args: &Args<'g>,
+        expr: Option<&'g Expr>,
+    ) -> Lowered<(Lanes<'g>, Option<Value<'g>>)> {
+        let (outcome, scope) = self.within(scope, |cx| {
+            let wanted = args.expr("where").map_or(Ok(cx.graph.truth(true)), |expr| cx.condition(expr, "`where:`"))?;
+            let term = |cx: &mut Self, expr: &'g Expr| {
+                let value = match cx.eval(expr)? {
+                    Value::Bool(truth) => truth.select(cx.graph.float(1.0), 0.0).into(),
+                    value if value.floats().is_none() => cx.expect(value, Number, "what is summed up", expr.span)?,
+                    value => value,
+                };
+                cx.require_finite(&value.floats().ok_or(Failed)?, expr.span).map(|()| value)
+            };
+            Ok((wanted, cx.guarded(wanted, |cx| expr.map(|expr| term(cx, expr)).transpose())?))
+        });
+        self.scope.site = scope.site;
+        let (wanted, value) = outcome?;
+        let included = scope.particle.map_or(wanted, |particle| particle.present & wanted);
+        Ok((Lanes { domain, included, checks: scope.effects }, value))
+    }
+}

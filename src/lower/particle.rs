@@ -1,0 +1,148 @@
+//! A particle's state as its rules change it, and how it moves.
+
+use super::scope::Role;
+use super::value::{Number, SpeciesId, Value};
+use super::world::Edges;
+use super::{Lowered, Lowering};
+use crate::diagnostic::{Problem, Span};
+use crate::ir::graph::{B, F, I};
+use crate::ir::op::intrinsic;
+
+#[derive(Clone, Debug)]
+pub struct Particle<'g> {
+    pub species: SpeciesId,
+    pub kind: Number<'g>,
+    pub identity: [I<'g>; 2],
+    /// In quanta.
+    pub position: Vec<I<'g>>,
+    pub heading: F<'g>,
+    pub velocity: Vec<F<'g>>,
+    /// `Err` marks one whose starting value had a fault.
+    pub variables: Vec<(&'g str, Lowered<Value<'g>>)>,
+    /// Whether the lane holds a particle of this species that is still in the world.
+    pub present: B<'g>,
+    /// Whether an edge stopped its last move.
+    pub blocked: B<'g>,
+    /// Its number among those that it started with. Only starting values see it.
+    pub index: Option<Number<'g>>,
+    /// The properties that are given further down, while starting values are worked out.
+    pub unset: Vec<&'static str>,
+}
+
+impl<'g> Particle<'g> {
+    pub fn variable(&self, name: &str) -> Option<Lowered<Value<'g>>> {
+        self.variables.iter().find(|(declared, _)| *declared == name).map(|(_, value)| value.clone())
+    }
+}
+
+impl<'g> Lowering<'g> {
+    /// The heading. A species stores one only if something asks for it.
+    pub fn heading(&mut self, what: &str, span: Span) -> Lowered<F<'g>> {
+        self.require_set("heading", span)?;
+        let &mut Particle { species, heading, .. } = self.particle(what, span)?;
+        self.pools[self.species[species.0].pool.index()].has_heading = true;
+        Ok(heading)
+    }
+
+    pub fn velocity(&mut self, what: &str, span: Span) -> Lowered<Vec<F<'g>>> {
+        self.require_set("velocity", span)?;
+        let Particle { species, velocity, .. } = self.particle(what, span)?.clone();
+        self.pools[self.species[species.0].pool.index()].has_velocity = true;
+        // A species whose own block names `velocity` is one that moves by it.
+        self.species[species.0].coasts |= matches!(self.scope.role, Role::Start | Role::Species);
+        Ok(velocity)
+    }
+
+    /// Refuses to let a starting value read a property that is only given below it.
+    pub fn require_set(&mut self, property: &str, span: Span) -> Lowered<()> {
+        if self.scope.particle.as_ref().is_some_and(|particle| particle.unset.contains(&property)) {
+            let problem = Problem::error(span, format!("this reads `{property}` before it is set"));
+            return Err(
+                self.fail(problem.help(format!("a starting value sees only what is above it: move `{property}:` up")))
+            );
+        }
+        Ok(())
+    }
+
+    pub fn set_heading(&mut self, degrees: F<'g>, span: Span) -> Lowered<()> {
+        let before = self.heading("heading", span)?;
+        self.require_finite(&[degrees], span)?;
+        self.particle("heading", span)?.heading = self.scope.guard.select(intrinsic::bearing(degrees), before);
+        Ok(())
+    }
+
+    pub fn set_velocity(&mut self, velocity: &[F<'g>], span: Span) -> Lowered<()> {
+        let (before, guard) = (self.velocity("velocity", span)?, self.scope.guard);
+        self.require_finite(velocity, span)?;
+        let particle = self.particle("velocity", span)?;
+        particle.velocity = velocity.iter().zip(before).map(|(&new, old)| guard.select(new, old)).collect();
+        Ok(())
+    }
+
+    /// Moves the particle by a vector in quanta, applying the edges.
+    pub fn displace(&mut self, by: &[F<'g>], span: Span) -> Lowered<()> {
+        self.require_finite(by, span)?;
+        self.displace_by_finite(by, span)
+    }
+
+    pub fn displace_by_finite(&mut self, by: &[F<'g>], span: Span) -> Lowered<()> {
+        let (guard, world) = (self.scope.guard, self.world.clone());
+        let particle = self.particle("move", span)?;
+        let mut met_edge = guard.0.graph.truth(false);
+        for (axis, &by) in by.iter().enumerate() {
+            let arrival = world.travel(axis, particle.position[axis], by, world.edges);
+            let crossed = arrival.crossed & guard;
+            met_edge = met_edge | crossed;
+            let mut at = arrival.at;
+            match world.edges {
+                Edges::Wrap => {}
+                Edges::Bounce => {
+                    let mirrored = intrinsic::bearing(by.like([180.0, 360.0][axis]) - particle.heading);
+                    particle.heading = crossed.select(mirrored, particle.heading);
+                    particle.velocity[axis] = crossed.select(-particle.velocity[axis], particle.velocity[axis]);
+                }
+                Edges::Absorb => at = at.umin(world.space.extent[axis] - 1),
+            }
+            particle.position[axis] = guard.select(at, particle.position[axis]);
+        }
+        particle.blocked = guard.select(met_edge, particle.blocked);
+        if world.edges == Edges::Absorb {
+            particle.present = particle.present & !met_edge;
+        }
+        Ok(())
+    }
+
+    /// The point at `coordinates`, and whether that is outside the world. `edges` says what becomes of such a point.
+    pub fn locate(&mut self, coordinates: &[F<'g>], edges: Edges, span: Span) -> Lowered<(Vec<I<'g>>, B<'g>)> {
+        let quanta: Vec<F> = coordinates.iter().map(|&at| at * self.world.per_unit()).collect();
+        self.reach(&vec![self.graph.int(0); quanta.len()], &quanta, edges, span)
+    }
+
+    /// The point `by` quanta from `from`, and whether that is outside the world.
+    pub fn reach(&mut self, from: &[I<'g>], by: &[F<'g>], edges: Edges, span: Span) -> Lowered<(Vec<I<'g>>, B<'g>)> {
+        self.require_finite(by, span)?;
+        let arrivals: Vec<_> = (0..by.len()).map(|axis| self.world.travel(axis, from[axis], by[axis], edges)).collect();
+        let outside = arrivals.iter().fold(self.graph.truth(false), |any, arrival| any | arrival.crossed);
+        Ok((arrivals.iter().map(|arrival| arrival.at).collect(), outside))
+    }
+
+    /// `position = coordinates`. A starting position beyond an edge is reflected, so that no particle is lost.
+    pub fn jump(&mut self, coordinates: &[F<'g>], span: Span) -> Lowered<()> {
+        let starting = self.scope.role == Role::Start;
+        let edges = if self.world.edges == Edges::Wrap { Edges::Wrap } else { Edges::Bounce };
+        let (point, outside) = self.locate(coordinates, edges, span)?;
+        let (guard, world) = (self.scope.guard, self.world.clone());
+        let particle = self.particle("position", span)?;
+        let before = world.coordinates(&particle.position);
+        for (axis, at) in particle.position.iter_mut().enumerate() {
+            // An axis that the rule leaves alone keeps the precision that floats lack.
+            if coordinates[axis] != before[axis] {
+                *at = guard.select(point[axis], *at);
+            }
+        }
+        if world.edges == Edges::Absorb && !starting {
+            particle.present = particle.present & !(outside & guard);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,168 @@
+//! Draws a field: resampled to the pixels, levelled, and coloured.
+
+use super::light::unit;
+use super::{Blend, Viewport};
+use crate::diagnostic::Span;
+use crate::ir::graph::{F, I};
+use crate::ir::op::intrinsic;
+use crate::ir::word::{Float, Int};
+use crate::ir::{Buffer, Domain, Effect, Node, Shape, Varies};
+use crate::lower::builtins::{length, named_color, spread_hue};
+use crate::lower::plan::Task;
+use crate::lower::value::{Type, Value};
+use crate::lower::world::Edges;
+use crate::lower::{Failed, Lowered, Lowering};
+use crate::model::Meter;
+
+/// Automatic exposure looks at a grid of samples this many a side.
+const SAMPLES: u32 = 256;
+/// A pixel that covers many cells takes at most this many bilinear samples a side.
+const MAX_TAPS: u32 = 4;
+
+pub enum Ink<'g> {
+    Palette(Vec<Value<'g>>, Span),
+    /// The field is the brightness of this.
+    Color(Value<'g>),
+}
+
+/// What a `draw` of a field says. Whatever is absent is chosen to look good.
+#[derive(Default)]
+pub struct FieldStyle<'g> {
+    pub ink: Option<Ink<'g>>,
+    pub levels: Option<[F<'g>; 2]>,
+    pub gamma: Option<F<'g>>,
+    pub opacity: Option<F<'g>>,
+    pub smooth: bool,
+    pub blend: Option<Blend>,
+    /// Its place among several fields that are drawn together, and how many those are.
+    pub member: Option<(usize, usize)>,
+}
+
+impl<'g> Lowering<'g> {
+    pub fn draw_field(&mut self, value: &Value<'g>, style: &FieldStyle<'g>, span: Span) -> Lowered<()> {
+        let one = self.graph.float(1.0);
+        let opacity = self.scope.guard.select(style.opacity.unwrap_or(one), 0.0);
+        let opacity = self.resample(opacity, style.smooth)?.max(0.0);
+        let (dark, first) = (self.canvas()?.dark, !self.canvas()?.painted);
+        let field = match value {
+            Value::Color(_) => {
+                let color = self.resample_all(value, style.smooth)?;
+                return self.paint_color(&color, opacity, style.blend.unwrap_or(Blend::Over));
+            }
+            Value::Bool(truth) => truth.select(one, 0.0),
+            Value::Vector(parts) => length(parts),
+            _ => self.expect(value.clone(), Type::Number, "what is drawn", span)?.number().ok_or(Failed)?.float,
+        };
+        let level = self.level(field, style)?;
+        let default = match style.member {
+            Some((at, count)) => Ink::Color(spread_hue(self.graph.float(at as f32), count)),
+            None => Ink::Palette(
+                named_color(self.graph, "magma").and_then(|it| Some(it.items()?.to_vec())).ok_or(Failed)?,
+                span,
+            ),
+        };
+        match style.ink.as_ref().unwrap_or(&default) {
+            Ink::Palette(stops, span) => {
+                let stops: Vec<Value> = stops.iter().map(|it| self.resample_all(it, true)).collect::<Lowered<_>>()?;
+                let color = self.along(&stops, level, *span)?;
+                self.paint_color(&color, opacity, style.blend.unwrap_or(if first { Blend::Over } else { Blend::Add }))
+            }
+            Ink::Color(color) => {
+                let color = self.resample_all(color, style.smooth)?;
+                let blend = style.blend.unwrap_or(if dark { Blend::Add } else { Blend::Over });
+                // Levels are perceptual, so that equal steps of the field look like equal steps on the screen.
+                let tables = self.canvas()?.tables;
+                let cover = if dark { tables.light(level) } else { one - tables.light(one - level) };
+                self.paint_color(&color, cover * opacity, blend)
+            }
+        }
+    }
+
+    fn paint_color(&mut self, color: &Value<'g>, cover: F<'g>, blend: Blend) -> Lowered<()> {
+        let (channels, tables) = (color.floats().ok_or(Failed)?, self.canvas()?.tables);
+        let light: Vec<F> = channels[..3].iter().map(|&channel| tables.light(channel)).collect();
+        self.paint(&light, cover * unit(channels[3]), blend)
+    }
+
+    /// The field at each pixel, from 0 to 1.
+    fn level(&mut self, field: F<'g>, style: &FieldStyle<'g>) -> Lowered<F<'g>> {
+        let (lo, hi, gamma) = match style.levels {
+            Some([lo, hi]) => (self.resample(lo, true)?, self.resample(hi, true)?, style.gamma),
+            None => {
+                let [lo, hi, gamma] = self.meter(field)?;
+                (lo, hi, style.gamma.or(Some(gamma)))
+            }
+        };
+        let level = unit((self.resample(field, style.smooth)? - lo) * (lo.like(1.0) / (hi - lo)));
+        Ok(match gamma {
+            Some(gamma) => unit(intrinsic::power(level, self.resample(gamma, true)?)),
+            None => level,
+        })
+    }
+
+    /// Has the field sampled before each frame, and returns the levels and gamma that the host chooses from that.
+    fn meter(&mut self, field: F<'g>) -> Lowered<[F<'g>; 3]> {
+        let fields = self.canvas()?.fields;
+        let shape = Shape::new(fields.width.min(SAMPLES), fields.height.min(SAMPLES));
+        let [x, y] = [0, 1].map(|axis| Int(self.graph.add(Node::Lane(axis))));
+        // Samples are scattered within their strata, so that they cannot all miss a regular pattern.
+        let jitter = intrinsic::hash(x | (y << 16), x.like(0x9e37_79b9));
+        let along = |lane: I<'g>, bits: I<'g>, cells: u32, samples: u32| {
+            (lane * cells + (((bits & 0xffff) * cells) >> 16)) / samples
+        };
+        let index = along(y, jitter >> 16, fields.height, shape.height) * fields.stride
+            + along(x, jitter, fields.width, shape.width);
+        let buffer = self.storage.materialise(field.0, Domain::Grid(fields));
+        let samples = self.storage.buffer(Buffer::Grid(shape));
+        let store =
+            Effect::Store { buffer: samples, value: self.graph.add(Node::Gather { buffer, index: index.0.id }).id };
+        let exposure = [0.0, 1.0, 1.0].map(|start: f32| self.storage.global(start.to_bits()));
+        self.canvas()?
+            .meters
+            .push((Meter { samples, shape, exposure }, Task::new("meter", Domain::Grid(shape), vec![store])));
+        Ok(exposure.map(|global| Float(self.graph.add(Node::Global(global)))))
+    }
+
+    fn resample_all(&mut self, value: &Value<'g>, smooth: bool) -> Lowered<Value<'g>> {
+        let floats = value.floats().ok_or(Failed)?;
+        let mut floats =
+            floats.into_iter().map(|float| self.resample(float, smooth)).collect::<Lowered<Vec<_>>>()?.into_iter();
+        Ok(value.map(|float| floats.next().unwrap_or(float)))
+    }
+
+    /// An expression over the lanes of fields, as one over pixels.
+    fn resample(&mut self, value: F<'g>, smooth: bool) -> Lowered<F<'g>> {
+        let (Viewport { picture, size, .. }, fields) = (self.canvas()?.viewport, self.canvas()?.fields);
+        let cells = [fields.width, fields.height];
+        if value.0.varies() <= Varies::ByStep || self.layers.is_empty() || (fields == picture && cells == size) {
+            return Ok(value);
+        }
+        let buffer = self.storage.materialise(value.0, Domain::Grid(fields));
+        let (pixel, graph, wraps) = (self.pixel()?.0, self.graph, self.world.edges == Edges::Wrap);
+        // Along each axis, the cells that a pixel reads and the weight of each.
+        let [columns, rows] = [0, 1].map(|axis| {
+            let (count, ratio) = (cells[axis], cells[axis] as f32 / size[axis] as f32);
+            let start = pixel[axis].umin(size[axis] - 1).to_float();
+            if !smooth {
+                return vec![(((start + 0.5) * ratio).truncate().umin(count - 1), graph.float(1.0))];
+            }
+            let taps = ((ratio / 2.0).ceil() as u32).clamp(1, MAX_TAPS);
+            let inside = |cell: I<'g>| match wraps {
+                true => cell.umin(cell + count).umin(cell - count),
+                false => cell.lt(0).select(cell.like(0), cell.umin(count - 1)),
+            };
+            let bilinear = |tap: u32| {
+                let at = start.mul_add(ratio, (tap as f32 + 0.5) / taps as f32 * ratio - 0.5);
+                let (before, beyond) = (at.floor().truncate(), (at - at.floor()) / taps as f32);
+                [(inside(before), at.like(1.0 / taps as f32) - beyond), (inside(before + 1), beyond)]
+            };
+            (0..taps).flat_map(bilinear).collect()
+        });
+        let weighted = |terms: Vec<(F<'g>, F<'g>)>| {
+            terms[1..].iter().fold(terms[0].0 * terms[0].1, |sum, &(term, weight)| term.mul_add(weight, sum))
+        };
+        let read = |x: I<'g>, y: I<'g>| Float(graph.add(Node::Gather { buffer, index: (y * fields.stride + x).0.id }));
+        let row = |y: I<'g>| weighted(columns.iter().map(|&(x, weight)| (read(x, y), weight)).collect());
+        Ok(weighted(rows.iter().map(|&(y, weight)| (row(y), weight)).collect()))
+    }
+}

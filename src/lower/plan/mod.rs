@@ -1,0 +1,161 @@
+//! Turns effects over the graph into the passes of a plan.
+//!
+//! Lowering states what is to happen as [`Task`]s, in phases. [`schedule`] fuses tasks into kernels and
+//! gives temporary grids their memory. [`linearise`] moves what changes only once a step out of the
+//! kernels, and gives each kernel its own list of nodes.
+
+mod linearise;
+mod schedule;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use crate::ir::graph::{Graph, Val};
+use crate::ir::{Action, Buffer, BufferId, Domain, Effect, GlobalId, Loop, Node, NodeId, Pass, Plan, PoolId, Shape};
+
+/// Effects that must be in one kernel.
+#[derive(Clone, Debug)]
+pub struct Task {
+    pub stage: &'static str,
+    pub domain: Domain,
+    pub effects: Vec<Effect>,
+    pub loops: Vec<Loop>,
+}
+
+impl Task {
+    pub fn new(stage: &'static str, domain: Domain, effects: Vec<Effect>) -> Self {
+        Self { stage, domain, effects, loops: Vec::new() }
+    }
+
+    fn all_effects(&self) -> impl Iterator<Item = &Effect> {
+        self.effects.iter().chain(self.loops.iter().flat_map(|repeat| &repeat.effects))
+    }
+
+    fn roots(&self) -> impl Iterator<Item = NodeId> {
+        self.all_effects().flat_map(Effect::inputs).chain(self.loops.iter().map(|repeat| repeat.times))
+    }
+
+    /// Every node that it needs.
+    fn nodes<'g>(&self, graph: &'g Graph) -> impl Iterator<Item = Node> + use<'g> {
+        graph.reachable(self.roots(), |_| false).into_iter().map(|id| graph.get(id).node())
+    }
+}
+
+/// A part of a plan, which sees all that earlier parts did.
+pub enum Phase {
+    /// Tasks that all read the state as the phase began.
+    Tasks(Vec<Task>),
+    Sort {
+        pool: PoolId,
+        every: u32,
+    },
+}
+
+/// Something that a task makes on demand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Resource {
+    Buffer(BufferId),
+    Global(GlobalId),
+}
+
+/// The buffers and globals of a program in the making.
+pub struct Storage {
+    pub buffers: Vec<Buffer>,
+    pub globals: Vec<u32>,
+    /// Tasks that run only if something reads what they make. Each needs only earlier ones.
+    producers: Vec<Task>,
+    made_by: HashMap<Resource, Vec<usize>>,
+    /// The stand-in buffer for each node that is read from other lanes.
+    materialised: HashMap<(NodeId, Domain), BufferId>,
+    /// Buffers that are scattered into, and so must be zero again once they have been read.
+    accumulators: HashSet<BufferId>,
+    /// Buffers that hold nothing from one phase to the next.
+    spares: Vec<BufferId>,
+    /// The global that carries each once-a-step value to the kernels.
+    hoisted: HashMap<NodeId, GlobalId>,
+}
+
+impl Storage {
+    pub fn new() -> Self {
+        Self {
+            buffers: Vec::new(),
+            globals: vec![0; GlobalId::FIXED],
+            producers: Vec::new(),
+            made_by: HashMap::new(),
+            materialised: HashMap::new(),
+            accumulators: HashSet::new(),
+            spares: Vec::new(),
+            hoisted: HashMap::new(),
+        }
+    }
+
+    pub fn buffer(&mut self, buffer: Buffer) -> BufferId {
+        self.buffers.push(buffer);
+        BufferId::at(self.buffers.len() - 1)
+    }
+
+    pub fn global(&mut self, start: u32) -> GlobalId {
+        self.globals.push(start);
+        GlobalId::at(self.globals.len() - 1)
+    }
+
+    /// A grid to scatter into, which the phase that reads it also clears.
+    pub fn accumulator(&mut self, shape: Shape) -> BufferId {
+        let id = self.buffer(Buffer::Grid(shape));
+        self.accumulators.insert(id);
+        id
+    }
+
+    pub fn produce(&mut self, results: &[Resource], task: Task) {
+        results.iter().for_each(|&result| self.made_by.entry(result).or_default().push(self.producers.len()));
+        self.producers.push(task);
+    }
+
+    /// A buffer that holds `value` for every lane of `domain`, so that other lanes can read it.
+    pub fn materialise(&mut self, value: Val, domain: Domain) -> BufferId {
+        if let Node::Load(buffer) = value.node() {
+            return buffer;
+        }
+        if let Some(&buffer) = self.materialised.get(&(value.id, domain)) {
+            return buffer;
+        }
+        let buffer = self.buffer(match domain {
+            Domain::Particles(pool) => Buffer::Column(pool),
+            Domain::Grid(shape) => Buffer::Grid(shape),
+            Domain::Once => Buffer::Grid(Shape::new(1, 1)),
+        });
+        self.produce(
+            &[Resource::Buffer(buffer)],
+            Task::new("", domain, vec![Effect::Store { buffer, value: value.id }]),
+        );
+        self.materialised.insert((value.id, domain), buffer);
+        buffer
+    }
+
+    /// The passes that carry out `phases`, after any measures that they read.
+    pub fn plan(&mut self, graph: &Graph, plan: Plan, phases: Vec<Phase>) -> Vec<Pass> {
+        let mut drafts = Vec::new();
+        for phase in phases {
+            match phase {
+                Phase::Tasks(tasks) => drafts.extend(self.schedule(graph, tasks, BTreeSet::new())),
+                Phase::Sort { pool, every } => {
+                    drafts.push(Draft::Ready(Pass { stage: "sort", every, action: Action::Sort(pool) }));
+                }
+            }
+        }
+        let tasks =
+            drafts.iter().filter_map(|draft| if let Draft::Kernel { task, .. } = draft { Some(task) } else { None });
+        let measures = self.measures_read_by(graph, tasks);
+        let measures = self.schedule(graph, Vec::new(), measures);
+        self.linearise(graph, plan, measures.into_iter().chain(drafts).collect())
+    }
+}
+
+/// A pass whose kernel, if it has one, still lives in the graph.
+enum Draft {
+    Kernel {
+        task: Task,
+        /// The real buffer behind each stand-in that it reads.
+        reads: HashMap<BufferId, BufferId>,
+    },
+    Ready(Pass),
+}

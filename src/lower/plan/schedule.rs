@@ -1,0 +1,148 @@
+//! Fuses the tasks of a phase into as few kernels as their reads allow, and places what they store.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use super::{Draft, Resource, Storage, Task};
+use crate::ir::graph::Graph;
+use crate::ir::{Action, BufferId, Effect, Node, Pass};
+
+/// The last kernel of a phase to read a buffer, and whether that one reads other lanes of it.
+#[derive(Clone, Copy)]
+struct LastRead {
+    kernel: usize,
+    remote: bool,
+}
+
+impl LastRead {
+    /// Whether `kernel` may overwrite the buffer.
+    fn allows_write_in(self, kernel: usize) -> bool {
+        self.kernel < kernel || (self.kernel == kernel && !self.remote)
+    }
+}
+
+impl Storage {
+    /// The producers that `task` needs directly. Measures count only if they are being scheduled.
+    fn needs(&self, graph: &Graph, task: &Task, measures: bool) -> BTreeSet<usize> {
+        let resource = |node: Node| match node {
+            Node::Global(global) => measures.then_some(Resource::Global(global)),
+            _ => node.buffer().map(Resource::Buffer),
+        };
+        task.nodes(graph).filter_map(resource).filter_map(|it| self.made_by.get(&it)).flatten().copied().collect()
+    }
+
+    /// The producers of the measures that `tasks` read.
+    pub(super) fn measures_read_by<'t>(&self, graph: &Graph, tasks: impl Iterator<Item = &'t Task>) -> BTreeSet<usize> {
+        let read = tasks.flat_map(|task| task.nodes(graph)).filter_map(|node| match node {
+            Node::Global(global) => self.made_by.get(&Resource::Global(global)),
+            _ => None,
+        });
+        read.flatten().copied().collect()
+    }
+
+    /// The passes for `tasks`, the producers in `wanted`, and whatever those need.
+    pub(super) fn schedule(&mut self, graph: &Graph, tasks: Vec<Task>, wanted: BTreeSet<usize>) -> Vec<Draft> {
+        let mut kernels = self.fuse(graph, tasks, wanted);
+        let mut last_reads: BTreeMap<BufferId, LastRead> = BTreeMap::new();
+        for (kernel, task) in kernels.iter().enumerate() {
+            for (node, buffer) in task.nodes(graph).filter_map(|node| Some((node, node.buffer()?))) {
+                let last = last_reads.entry(buffer).or_insert(LastRead { kernel, remote: false });
+                let remote = (last.kernel == kernel && last.remote) || !matches!(node, Node::Load(_));
+                *last = LastRead { kernel, remote };
+            }
+        }
+        self.clear_accumulators(graph, &mut kernels, &last_reads);
+        self.place(kernels, &last_reads)
+    }
+
+    /// Merges tasks of one domain whose inputs are ready at the same time.
+    fn fuse(&self, graph: &Graph, tasks: Vec<Task>, wanted: BTreeSet<usize>) -> Vec<Task> {
+        let measures = !wanted.is_empty();
+        let stage = tasks.first().map_or("measure", |task| task.stage);
+        let tasks = tasks.into_iter().filter(|task| task.all_effects().next().is_some());
+        let tasks: Vec<_> = tasks.map(|task| (self.needs(graph, &task, measures), task)).collect();
+        let mut pending: Vec<usize> = tasks.iter().flat_map(|(needs, _)| needs).chain(&wanted).copied().collect();
+        let mut producers: BTreeMap<usize, BTreeSet<usize>> = BTreeMap::new();
+        while let Some(producer) = pending.pop() {
+            producers.entry(producer).or_insert_with(|| {
+                let needs = self.needs(graph, &self.producers[producer], measures);
+                pending.extend(&needs);
+                needs
+            });
+        }
+
+        let mut levels: HashMap<usize, usize> = HashMap::new();
+        let mut kernels: Vec<Vec<Task>> = Vec::new();
+        let producers =
+            producers.into_iter().map(|(id, needs)| (Some(id), needs, Task { stage, ..self.producers[id].clone() }));
+        for (id, needs, mut task) in producers.chain(tasks.into_iter().map(|(needs, task)| (None, needs, task))) {
+            let level = needs.iter().map(|need| levels[need] + 1).max().unwrap_or(0);
+            levels.extend(id.map(|id| (id, level)));
+            kernels.resize_with(kernels.len().max(level + 1), Vec::new);
+            match kernels[level].iter_mut().find(|kernel| kernel.domain == task.domain) {
+                Some(kernel) => {
+                    kernel.effects.append(&mut task.effects);
+                    kernel.loops.append(&mut task.loops);
+                }
+                None => kernels[level].push(task),
+            }
+        }
+        kernels.concat()
+    }
+
+    /// Zeroes each accumulator in the first kernel of its shape that may overwrite it.
+    fn clear_accumulators(&self, graph: &Graph, kernels: &mut Vec<Task>, last_reads: &BTreeMap<BufferId, LastRead>) {
+        for (&buffer, last) in last_reads.iter().filter(|(buffer, _)| self.accumulators.contains(buffer)) {
+            let Task { stage, domain, .. } = kernels[last.kernel];
+            let fits = |at: &usize| kernels[*at].domain == domain && last.allows_write_in(*at);
+            let at = (0..kernels.len()).find(fits).unwrap_or(kernels.len());
+            if at == kernels.len() {
+                kernels.push(Task::new(stage, domain, Vec::new()));
+            }
+            kernels[at].effects.push(Effect::Store { buffer, value: graph.literal(0).id });
+        }
+    }
+
+    /// Stores in place where nothing still reads the old contents. Otherwise a spare takes the new ones.
+    fn place(&mut self, kernels: Vec<Task>, last_reads: &BTreeMap<BufferId, LastRead>) -> Vec<Draft> {
+        let may_write =
+            |buffer: BufferId, kernel: usize| last_reads.get(&buffer).is_none_or(|it| it.allows_write_in(kernel));
+        let (mut drafts, mut swaps) = (Vec::new(), Vec::new());
+        let mut stand_ins: HashMap<BufferId, BufferId> = HashMap::new();
+        let mut busy: HashSet<BufferId> = HashSet::new();
+        for (at, mut task) in kernels.into_iter().enumerate() {
+            let reads = stand_ins.clone();
+            stand_ins.retain(|stand_in, spare| !may_write(*stand_in, at) || !busy.remove(spare));
+            for effect in &mut task.effects {
+                let Effect::Store { buffer, .. } = effect else { continue };
+                let temporary = self.made_by.contains_key(&Resource::Buffer(*buffer));
+                if temporary || !may_write(*buffer, at) {
+                    let spare = self.spare_like(*buffer, &busy);
+                    busy.insert(spare);
+                    if temporary {
+                        stand_ins.insert(*buffer, spare);
+                    } else {
+                        swaps.push(Draft::Ready(Pass {
+                            stage: task.stage,
+                            every: 1,
+                            action: Action::Swap(*buffer, spare),
+                        }));
+                    }
+                    *buffer = spare;
+                }
+            }
+            drafts.push(Draft::Kernel { task, reads });
+        }
+        drafts.append(&mut swaps);
+        drafts
+    }
+
+    fn spare_like(&mut self, model: BufferId, busy: &HashSet<BufferId>) -> BufferId {
+        let kind = self.buffers[model.index()].clone();
+        let free = self.spares.iter().find(|spare| self.buffers[spare.index()] == kind && !busy.contains(spare));
+        free.copied().unwrap_or_else(|| {
+            let spare = self.buffer(kind);
+            self.spares.push(spare);
+            spare
+        })
+    }
+}

@@ -1,0 +1,134 @@
+//! From the text of a `.rd` file to something that can be run.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::diagnostic::{Diagnostic, Problem, Sources};
+use crate::lower::{self, Overrides};
+use crate::model::Model;
+use crate::output::Clip;
+use crate::syntax::ast::Name;
+use crate::{Error, syntax};
+
+/// Lowering recurses as deep as definitions nest, which is more than a caller's thread may have room for.
+const LOWERING_STACK: usize = 256 << 20;
+
+/// Values to use in place of a scenario's own.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// Each is `name=value`, where the value is an `.rd` expression.
+    pub params: Vec<String>,
+    /// Replaces the world's `seed:`.
+    pub seed: Option<u64>,
+    /// Replaces the `frames:` of the `render` block.
+    pub frames: Option<u32>,
+    /// Replaces its `every:`.
+    pub every: Option<u32>,
+    /// Replaces its `skip:`.
+    pub skip: Option<u32>,
+    /// Replaces its `fps:`.
+    pub fps: Option<f64>,
+    /// Replaces its `size:`, as width and height.
+    pub size: Option<[u32; 2]>,
+}
+
+/// A checked and compiled scenario. Clones are cheap.
+#[derive(Clone)]
+pub struct Scenario {
+    pub(crate) model: Arc<Model>,
+    pub(crate) sources: Arc<Sources>,
+    warnings: Arc<[Diagnostic]>,
+}
+
+impl Scenario {
+    /// Reads and compiles a file.
+    pub fn load(path: impl AsRef<Path>, settings: &Settings) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let text = syntax::read(path).map_err(|cause| Error::Read { path: path.into(), cause })?;
+        Self::compile(&path.display().to_string(), &text, settings)
+    }
+
+    /// Compiles the text of a scenario.
+    pub fn parse(text: &str, settings: &Settings) -> Result<Self, Error> {
+        Self::compile("scenario", text, settings)
+    }
+
+    fn compile(name: &str, text: &str, settings: &Settings) -> Result<Self, Error> {
+        let mut sources = Sources::default();
+        let parsed = syntax::parse_file(text, sources.add(name, text).start);
+        let mut problems = Vec::new();
+        let overrides = settings.overrides(&mut sources, &mut problems);
+        let declarations = parsed.unwrap_or_else(|faults| {
+            problems.extend(faults);
+            Vec::new()
+        });
+        if !problems.is_empty() {
+            return Err(Error::Scenario(sources.bind(problems)));
+        }
+        let (model, problems) = std::thread::scope(|scope| {
+            let lower = || lower::lower(&declarations, &sources, &overrides);
+            let thread = std::thread::Builder::new().stack_size(LOWERING_STACK).spawn_scoped(scope, lower);
+            let thread = thread.map_err(|error| Error::Engine(format!("cannot start a thread: {error}")))?;
+            Ok::<_, Error>(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })?;
+        let diagnostics = sources.bind(problems);
+        match model {
+            Some(model) => {
+                Ok(Self { model: Arc::new(model), sources: Arc::new(sources), warnings: diagnostics.into() })
+            }
+            None => Err(Error::Scenario(diagnostics)),
+        }
+    }
+
+    /// What is legal but probably not meant.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// The seed that its random draws follow from.
+    pub fn seed(&self) -> u64 {
+        self.model.seed
+    }
+
+    /// The size and length of its animation.
+    pub fn clip(&self) -> Clip {
+        let picture = &self.model.picture;
+        let (width, height) = (picture.shape.width, picture.shape.height);
+        Clip { width, height, frames: picture.timing.frames, fps: picture.fps, background: picture.background }
+    }
+
+    /// The steps that lead up to its last frame.
+    pub fn rendered_steps(&self) -> u64 {
+        self.model.picture.timing.steps_before(self.model.picture.timing.frames - 1)
+    }
+}
+
+impl Settings {
+    fn overrides(&self, sources: &mut Sources, problems: &mut Vec<Problem>) -> Overrides {
+        let mut params = Vec::new();
+        for text in &self.params {
+            let whole = sources.add("--set", text);
+            let Some((name, value)) = text.split_once('=') else {
+                problems.push(Problem::error(whole, "this setting has no value").help("write `name=value`"));
+                continue;
+            };
+            let span = crate::diagnostic::Span { end: whole.start + name.len(), ..whole };
+            match syntax::parse_expression(value, span.end + 1) {
+                Ok(value) => params.push((Name { text: name.trim().to_owned(), span }, value)),
+                Err(faults) => problems.extend(faults),
+            }
+        }
+        let limits = [
+            (self.frames == Some(0), "the number of frames must be at least 1".to_owned()),
+            (self.every == Some(0), "the steps per frame must be at least 1".to_owned()),
+            (self.fps.is_some_and(|fps| !lower::FPS.contains(&fps)), lower::fps_rule()),
+            (
+                self.size.is_some_and(|size| size.iter().any(|side| !(1..=lower::MAX_SIDE).contains(side))),
+                format!("each side of the picture must be from 1 to {} pixels", lower::MAX_SIDE),
+            ),
+        ];
+        problems.extend(limits.into_iter().filter(|(broken, _)| *broken).map(|(_, rule)| Problem::general(rule)));
+        let Self { seed, frames, every, skip, fps, size, .. } = *self;
+        Overrides { params, seed, frames, every, skip, fps, size }
+    }
+}

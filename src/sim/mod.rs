@@ -1,0 +1,154 @@
+//! Drives a back end: steps, statistics, frames and the state in the author's terms.
+
+mod digest;
+mod engine;
+mod exposure;
+mod render;
+mod state;
+mod tables;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+pub use engine::{Backend, Engine, Hardware, Monitor};
+use rayon::ThreadPool;
+pub use state::{Grid, Particles};
+pub use tables::{Dump, StatisticsFile};
+
+use crate::ir::machine::Machine;
+use crate::ir::{GlobalId, Plan};
+use crate::lower::MAX_STEPS;
+use crate::{Error, Scenario};
+
+/// Steps are run in bursts of about this long, between which progress is reported and interruptions are seen.
+const BURST: Duration = Duration::from_millis(40);
+
+/// A scenario under way.
+pub struct Simulation {
+    scenario: Scenario,
+    machine: Box<dyn Machine>,
+    hardware: Hardware,
+    threads: Arc<ThreadPool>,
+    monitor: Monitor,
+    steps: u32,
+    /// Steps in the next burst.
+    burst: u32,
+    /// As the last plan left them.
+    globals: Vec<u32>,
+    exposures: Vec<exposure::Exposure>,
+}
+
+/// The counts and measures of one moment, in the order of the file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Statistics {
+    /// The steps completed.
+    pub step: u32,
+    /// How many there are of each species, and of each member of a family, such as `mote[0]`.
+    pub counts: Vec<(String, u32)>,
+    /// Each number of each measure. A vector's are named `name.x` and `name.y`, and a list's `name[0]` and so on.
+    pub measures: Vec<(String, f64)>,
+}
+
+impl Statistics {
+    /// The count or the measure with this name.
+    pub fn get(&self, name: &str) -> Option<f64> {
+        self.columns().find(|(known, _)| *known == name).map(|(_, value)| value)
+    }
+
+    /// The counts and then the measures.
+    pub fn columns(&self) -> impl Iterator<Item = (&str, f64)> {
+        let counts = self.counts.iter().map(|(name, count)| (name.as_str(), f64::from(*count)));
+        counts.chain(self.measures.iter().map(|(name, value)| (name.as_str(), *value)))
+    }
+}
+
+impl Simulation {
+    /// Chooses a back end and gives the state its starting values.
+    pub fn new(scenario: &Scenario, engine: &Engine) -> Result<Self, Error> {
+        let threads = engine.thread_pool()?;
+        let (machine, hardware) = engine.machine(scenario, &threads)?;
+        let mut simulation = Self {
+            scenario: scenario.clone(),
+            machine,
+            hardware,
+            threads,
+            monitor: engine.monitor.clone(),
+            steps: 0,
+            burst: 1,
+            globals: Vec::new(),
+            exposures: scenario.model.picture.meters.iter().map(|_| exposure::Exposure::default()).collect(),
+        };
+        simulation.run(Plan::Start, 1)?;
+        Ok(simulation)
+    }
+
+    /// Runs some steps, and returns when they are done.
+    pub fn advance(&mut self, steps: u64) -> Result<(), Error> {
+        let end = Self::require_steps(steps.saturating_add(self.steps.into()))?;
+        self.monitor.report(self.steps)?;
+        while self.steps < end {
+            let (burst, began) = (self.burst.min(end - self.steps), Instant::now());
+            self.run(Plan::Step, burst)?;
+            self.steps += burst;
+            let fitting = f64::from(burst) * BURST.div_duration_f64(began.elapsed());
+            self.burst = (fitting as u32).clamp(1, 4 * self.burst.min(1 << 20));
+            self.monitor.report(self.steps)?;
+        }
+        Ok(())
+    }
+
+    fn require_steps(total: u64) -> Result<u32, Error> {
+        let total = u32::try_from(total).ok().filter(|&total| total <= MAX_STEPS);
+        total.ok_or_else(|| Error::Engine(format!("a run can have at most {MAX_STEPS} steps")))
+    }
+
+    /// The steps completed.
+    pub fn steps(&self) -> u32 {
+        self.steps
+    }
+
+    /// What it runs on.
+    pub fn hardware(&self) -> &Hardware {
+        &self.hardware
+    }
+
+    /// Works out the counts and measures of the present state.
+    pub fn statistics(&mut self) -> Result<Statistics, Error> {
+        self.run(Plan::Observe, 1)?;
+        let (model, globals) = (&self.scenario.model, &self.globals);
+        Ok(Statistics {
+            step: self.steps,
+            counts: model.kinds.iter().map(|kind| (kind.name.clone(), globals[kind.count.index()])).collect(),
+            measures: model
+                .measures
+                .iter()
+                .map(|it| (it.name.clone(), it.encoding.decode(globals[it.global.index()])))
+                .collect(),
+        })
+    }
+
+    /// Runs some steps, and returns the time that each stage of them took.
+    pub fn profile(&mut self, steps: u64) -> Result<Vec<(&'static str, Duration)>, Error> {
+        self.machine.profile(true);
+        let outcome = self.advance(steps);
+        let times = self.machine.profile(false);
+        outcome.map(|()| times.0)
+    }
+
+    /// The most memory that its state and working buffers have taken, on the CPU or on the adapter.
+    pub fn peak_bytes(&self) -> u64 {
+        self.machine.peak_bytes()
+    }
+
+    /// Runs a plan, and turns a stop into its diagnostic.
+    fn run(&mut self, plan: Plan, times: u32) -> Result<(), Error> {
+        self.machine.run(plan, self.steps..self.steps + times)?.clone_into(&mut self.globals);
+        let Some(cause) = self.scenario.model.causes.get(!self.globals[GlobalId::STOPPED.index()] as usize) else {
+            return Ok(());
+        };
+        let step = self.globals[GlobalId::STEP.index()];
+        let when = if plan == Plan::Start { "at the start".to_owned() } else { format!("at step {step}") };
+        let diagnostic = self.scenario.sources.bind(vec![cause.clone().prefixed(&format!("{when}, "))]).remove(0);
+        Err(Error::Stopped { step, diagnostic: Box::new(diagnostic) })
+    }
+}

@@ -1,0 +1,126 @@
+//! Statistics and dumps as files. Both are opened before the run, so that a bad path costs no time.
+
+use std::fmt::Write as _;
+use std::path::{Path, PathBuf};
+
+use super::{Simulation, Statistics};
+use crate::output::{OutputError, StagedFile, write_npy};
+use crate::{Error, Scenario};
+
+/// A CSV file in the making.
+struct Table {
+    writer: csv::Writer<StagedFile>,
+    cell: String,
+}
+
+impl Table {
+    fn create<'a>(path: &Path, header: impl IntoIterator<Item = &'a str>) -> Result<Self, OutputError> {
+        let mut table = Self { writer: csv::Writer::from_writer(StagedFile::create(path)?), cell: String::new() };
+        table.writer.write_record(header).map_err(|error| table.failed(error))?;
+        Ok(table)
+    }
+
+    fn failed(&self, error: csv::Error) -> OutputError {
+        OutputError::io(self.writer.get_ref().path(), error.into())
+    }
+
+    /// A row of `first` and then numbers, each as short as reads back exactly. `None` leaves a cell empty.
+    fn row(&mut self, first: &str, numbers: impl Iterator<Item = Option<f64>>) -> Result<(), OutputError> {
+        let written = self.writer.write_field(first).and_then(|()| {
+            for number in numbers {
+                self.cell.clear();
+                let _ = match number {
+                    Some(number) if number != 0.0 && !(1e-6..1e16).contains(&number.abs()) => {
+                        write!(self.cell, "{number:e}")
+                    }
+                    Some(number) => write!(self.cell, "{number}"),
+                    None => Ok(()),
+                };
+                self.writer.write_field(&self.cell)?;
+            }
+            self.writer.write_record(None::<&str>)
+        });
+        written.map_err(|error| self.failed(error))
+    }
+
+    fn finish(self) -> Result<StagedFile, OutputError> {
+        let path = self.writer.get_ref().path().to_owned();
+        self.writer.into_inner().map_err(|error| OutputError::io(&path, error.into_error()))
+    }
+}
+
+/// A CSV file with a row of [`Statistics`] for each moment. It appears under its name only when finished.
+pub struct StatisticsFile(Table);
+
+impl StatisticsFile {
+    /// Starts the file with its header: `step`, a count for each species, then each measure.
+    pub fn create(path: impl AsRef<Path>, scenario: &Scenario) -> Result<Self, Error> {
+        let counts = scenario.model.kinds.iter().map(|kind| kind.name.as_str());
+        let measures = scenario.model.measures.iter().map(|measure| measure.name.as_str());
+        Ok(Self(Table::create(path.as_ref(), ["step"].into_iter().chain(counts).chain(measures))?))
+    }
+
+    /// Adds a row.
+    pub fn push(&mut self, statistics: &Statistics) -> Result<(), Error> {
+        Ok(self.0.row(&statistics.step.to_string(), statistics.columns().map(|(_, value)| Some(value)))?)
+    }
+
+    /// Moves the file into place.
+    pub fn finish(self) -> Result<(), Error> {
+        Ok(self.0.finish()?.commit()?)
+    }
+}
+
+/// A folder that is to hold one state: `particles.csv`, and a `NAME.npy` for each substrate.
+pub struct Dump {
+    particles: Table,
+    header: Vec<String>,
+    folder: PathBuf,
+}
+
+impl Dump {
+    /// Makes the folder, and checks that its files can be written.
+    pub fn create(folder: impl AsRef<Path>, scenario: &Scenario) -> Result<Self, Error> {
+        let (folder, model) = (folder.as_ref().to_owned(), &scenario.model);
+        std::fs::create_dir_all(&folder).map_err(|error| OutputError::io(&folder, error))?;
+        for substrate in &model.substrates {
+            StagedFile::create(&folder.join(format!("{}.npy", substrate.name)))?;
+        }
+        let names = || model.kinds.iter().flat_map(|kind| &kind.attributes).map(|attribute| attribute.name.as_str());
+        let built_in = ["heading", "vx", "vy", "vz"].into_iter().filter(|&name| names().any(|it| it == name));
+        let mut header: Vec<String> = Vec::new();
+        for name in ["x", "y", "z"].into_iter().take(model.program.space.extent.len()).chain(built_in).chain(names()) {
+            if header.iter().all(|known| known != name) {
+                header.push(name.to_owned());
+            }
+        }
+        let particles = Table::create(
+            &folder.join("particles.csv"),
+            ["species"].into_iter().chain(header.iter().map(String::as_str)),
+        )?;
+        Ok(Self { particles, header, folder })
+    }
+
+    /// Writes the present state. No file is replaced until all of them are whole.
+    pub fn write(mut self, simulation: &mut Simulation) -> Result<(), Error> {
+        let model = simulation.scenario.model.clone();
+        for kind in &model.kinds {
+            let particles = simulation.particles_of(kind)?;
+            let columns: Vec<Option<&[f64]>> = self.header.iter().map(|name| particles.column(name)).collect();
+            for lane in 0..particles.columns[0].1.len() {
+                self.particles.row(&kind.name, columns.iter().map(|column| column.map(|values| values[lane])))?;
+                simulation.monitor.report(simulation.steps)?;
+            }
+        }
+        let mut files = vec![self.particles.finish()?];
+        for at in 0..model.substrates.len() {
+            let grid = simulation.substrate(at)?;
+            let mut file = StagedFile::create(&self.folder.join(format!("{}.npy", grid.name)))?;
+            let shape = &[grid.height, grid.width, grid.components][..if grid.components == 1 { 2 } else { 3 }];
+            let written = write_npy(&mut file, shape, &grid.values).and_then(|()| std::io::Write::flush(&mut file));
+            written.map_err(|error| OutputError::io(file.path(), error))?;
+            files.push(file);
+        }
+        Ok(files.into_iter().try_for_each(StagedFile::commit)?)
+    }
+}
