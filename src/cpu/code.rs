@@ -5,10 +5,13 @@
 
 use std::collections::HashMap;
 
+use fearless_simd::Level;
+
 use super::fusion::{self, Fused};
-use super::loops::{COPY, Fold, Routine, Slots};
-use crate::ir::op::Op;
-use crate::ir::{BufferId, CauseId, Domain, Effect, GlobalId, Kernel, Node, NodeId, Outside, Tally, Varies};
+use super::loops::{Fold, Routine, Slots, routine};
+use super::taps::{Halo, Tap};
+use crate::ir::op::{Op, formula};
+use crate::ir::{BufferId, CauseId, Domain, Effect, GlobalId, Kernel, Node, NodeId, Tally, Varies};
 
 /// What an entry of the operand table points at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,7 +30,6 @@ pub enum Source {
     Tap(NodeId),
 }
 
-#[derive(Clone, Debug)]
 pub enum Instruction {
     Compute(Routine, Slots),
     Lane {
@@ -36,10 +38,7 @@ pub enum Instruction {
     },
     /// Points `to` at nearby cells. At an edge they are put together in `scratch`.
     Tap {
-        grid: BufferId,
-        dx: i32,
-        dy: i32,
-        outside: Outside,
+        tap: Tap,
         to: usize,
         scratch: usize,
     },
@@ -77,6 +76,9 @@ pub struct Code {
     /// The low and high buffers of each scatter.
     pub targets: Vec<(BufferId, Option<BufferId>)>,
     pub tallies: Vec<Tally>,
+    /// The buffers that tiles pass through in order, each with the lowest row that is read below the tile's own.
+    pub streams: Vec<(BufferId, usize)>,
+    pub stored: Vec<BufferId>,
 }
 
 /// An instruction whose operands are still nodes.
@@ -91,6 +93,8 @@ enum Item<'k> {
 
 struct Compiler<'k> {
     kernel: &'k Kernel,
+    halo: &'k Halo,
+    level: Level,
     varies: Vec<Varies>,
     fused: Fused,
     /// The last item to read each node.
@@ -106,7 +110,7 @@ struct Compiler<'k> {
 }
 
 impl Code {
-    pub fn new(kernel: &Kernel) -> Self {
+    pub fn new(kernel: &Kernel, halo: &Halo, level: Level) -> Self {
         let written: Vec<BufferId> = kernel.all_effects().flat_map(Effect::buffers).collect();
         let mut remote = kernel.nodes.iter().filter(|node| !matches!(node, Node::Load(_))).filter_map(Node::buffer);
         assert!(!remote.any(|buffer| written.contains(&buffer)), "a kernel reads other lanes of what it writes");
@@ -117,8 +121,11 @@ impl Code {
             }
             _ => None,
         });
+        let buffers: Vec<BufferId> = stored.clone().map(|(_, (buffer, _))| buffer).collect();
         let mut compiler = Compiler {
             kernel,
+            halo,
+            level,
             varies: kernel.variation(),
             fused: fusion::fuse(kernel),
             last_read: vec![0; kernel.nodes.len()],
@@ -134,6 +141,8 @@ impl Code {
                 instructions: Vec::new(),
                 targets: Vec::new(),
                 tallies: Vec::new(),
+                streams: streams(kernel, &buffers),
+                stored: buffers,
             },
         };
         let items = compiler.order();
@@ -310,12 +319,12 @@ impl<'k> Compiler<'k> {
             Node::Load(buffer) if self.stored.contains_key(&id) => {
                 let (from, to) = (self.slot(Source::Window(buffer)), self.register(id));
                 self.slots[id.index()] = Some(to);
-                return Some(copy(from, to));
+                return Some(self.copy(from, to));
             }
             Node::Load(buffer) => Source::Window(buffer),
             Node::Tap { grid, dx, dy, outside } => {
                 let (to, scratch) = (self.alias(id, Source::Tap(id)), self.register(id));
-                return Some(Instruction::Tap { grid, dx, dy, outside, to, scratch });
+                return Some(Instruction::Tap { tap: self.halo.tap(grid, [dx, dy], outside), to, scratch });
             }
             Node::Gather { buffer, index } | Node::Lookup { table: buffer, index } => {
                 return Some(Instruction::Gather { buffer, index: self.of(index), to: self.destination(id, at) });
@@ -344,14 +353,14 @@ impl<'k> Compiler<'k> {
             slots.results[usize::from(1 - part)] =
                 if twin { self.destination(NodeId::at(id.index() + 1), at) } else { self.slot(Source::Discard) };
         }
-        Instruction::Compute(self.fused.routine(op, id), slots)
+        Instruction::Compute(self.fused.routine(op, id)(self.level), slots)
     }
 
     fn effect(&mut self, effect: &Effect) -> Option<Instruction> {
         match *effect {
             Effect::Store { buffer, value } => {
                 let (from, to) = (self.of(value), self.slot(Source::Window(buffer)));
-                (from != to).then(|| copy(from, to))
+                (from != to).then(|| self.copy(from, to))
             }
             Effect::Scatter { low, high, index, amount } => {
                 self.code.targets.push((low, high));
@@ -371,8 +380,20 @@ impl<'k> Compiler<'k> {
             Effect::Set { .. } => unreachable!("only the single lane sets globals"),
         }
     }
+
+    fn copy(&self, from: usize, to: usize) -> Instruction {
+        Instruction::Compute(routine::<formula::Or>(self.level), Slots { args: [from; _], results: [to; 2] })
+    }
 }
 
-fn copy(from: usize, to: usize) -> Instruction {
-    Instruction::Compute(COPY, Slots { args: [from; _], results: [to; 2] })
+fn streams(kernel: &Kernel, stored: &[BufferId]) -> Vec<(BufferId, usize)> {
+    let read = kernel.nodes.iter().filter_map(|node| match *node {
+        Node::Load(buffer) => Some((buffer, 0)),
+        Node::Tap { grid, dy, .. } => Some((grid, dy.max(0) as usize)),
+        _ => None,
+    });
+    let mut streams: Vec<_> = read.chain(stored.iter().map(|&buffer| (buffer, 0))).collect();
+    streams.sort_by(|a, b| b.cmp(a));
+    streams.dedup_by_key(|(buffer, _)| *buffer);
+    streams
 }

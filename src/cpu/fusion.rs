@@ -2,14 +2,19 @@
 
 use std::collections::HashMap;
 
+use fearless_simd::Level;
+
 use super::loops::{Chain, Routine, routine};
 use crate::ir::op::{Formula, Op, WithFormula, formula};
 use crate::ir::{Effect, Kernel, Node, NodeId};
 
+/// Makes a routine for an instruction set.
+type Maker = fn(Level) -> Routine;
+
 #[derive(Default)]
 pub struct Fused {
     /// The nodes that take one of their arguments' work into their own loop, with the inputs that they then have.
-    chains: HashMap<NodeId, (Routine, Vec<NodeId>)>,
+    chains: HashMap<NodeId, (Maker, Vec<NodeId>)>,
     /// For each condition that only says "this is not finite" to a stop, the value to look at.
     pub watched: HashMap<NodeId, NodeId>,
 }
@@ -19,11 +24,11 @@ impl Fused {
         self.chains.get(&id).map_or(kernel.nodes[id.index()].inputs(), |(_, inputs)| inputs)
     }
 
-    pub fn routine(&self, op: Op, id: NodeId) -> Routine {
+    pub fn routine(&self, op: Op, id: NodeId) -> Maker {
         struct Plain;
         impl WithFormula for Plain {
-            type Output = Routine;
-            fn with<F: Formula>(self) -> Routine {
+            type Output = Maker;
+            fn with<F: Formula>(self) -> Maker {
                 routine::<F>
             }
         }
@@ -34,7 +39,7 @@ impl Fused {
 macro_rules! chains {
     ($($inner:tt => $($outer:ident $at:literal),*;)*) => {
         /// The loop in which `inner` gives argument `at` of `outer`.
-        fn chain(inner: Op, outer: Op, at: usize) -> Option<Routine> {
+        fn chain(inner: Op, outer: Op, at: usize) -> Option<Maker> {
             $($(if (outer, at) == (Op::$outer, $at) {
                 chains!(@inner inner $inner $outer $at);
             })*)*

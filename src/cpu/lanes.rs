@@ -1,45 +1,48 @@
-//! The primitives on one SIMD vector, at whatever width the processor has.
+//! The primitives on SIMD vectors.
 
-use fearless_simd::Simd;
 use fearless_simd::prelude::*;
+use fearless_simd::{Simd, f32x16, i32x16, mask32x16, u32x16};
 
 use super::flush;
 use crate::ir::word::{SIGN, Word};
 
+/// Lanes in a vector. On most processors that is several registers, whose long formulas then overlap.
+pub const WIDTH: usize = 16;
+/// Whether the processor's own `min` and `max` give their second operand on a tie or a NaN, as the IR's do.
+const NATIVE_EXTREMES: bool = cfg!(target_arch = "x86_64");
+
 /// A vector of words. Its methods must inline into a function that enables the instruction set.
 #[derive(Clone, Copy)]
-pub struct Lanes<S: Simd>(pub S::u32s);
+pub struct Lanes<S: Simd>(pub u32x16<S>);
 
 impl<S: Simd> Lanes<S> {
-    pub const WIDTH: usize = <S::u32s as SimdBase<S>>::LEN;
-
     #[inline(always)]
     pub fn splat(simd: S, word: u32) -> Self {
-        Self(S::u32s::splat(simd, word))
+        Self(u32x16::splat(simd, word))
     }
 
     #[inline(always)]
-    pub fn floats(self) -> S::f32s {
+    pub fn floats(self) -> f32x16<S> {
         self.0.bitcast()
     }
 
     #[inline(always)]
-    pub fn signed(self) -> S::i32s {
+    pub fn signed(self) -> i32x16<S> {
         self.0.bitcast()
     }
 
     #[inline(always)]
-    pub fn mask(self) -> S::mask32s {
-        S::mask32s::from_vector(self.signed())
+    pub fn mask(self) -> mask32x16<S> {
+        mask32x16::from_vector(self.signed())
     }
 
     #[inline(always)]
-    fn of_mask(mask: S::mask32s) -> Self {
+    fn of_mask(mask: mask32x16<S>) -> Self {
         Self(mask.to_vector().bitcast())
     }
 
     #[inline(always)]
-    fn of_floats(floats: S::f32s) -> Self {
+    fn of_floats(floats: f32x16<S>) -> Self {
         let result = Self(floats.bitcast());
         if flush::IN_HARDWARE {
             return result;
@@ -75,17 +78,17 @@ impl<S: Simd> Word for Lanes<S> {
         fn ffloor(a) { Self(a.floats().floor().bitcast()) }
         fn fabs(a) { Self(a.0 & !SIGN) }
         fn fneg(a) { Self(a.0 ^ SIGN) }
-        fn fmin(a, b) { Self(a.floats().simd_lt(b.floats()).select(a.floats(), b.floats()).bitcast()) }
-        fn fmax(a, b) { Self(a.floats().simd_gt(b.floats()).select(a.floats(), b.floats()).bitcast()) }
+        fn fmin(a, b) { if NATIVE_EXTREMES { Self(a.floats().min(b.floats()).bitcast()) } else { a.flt(b).select(a, b) } }
+        fn fmax(a, b) { if NATIVE_EXTREMES { Self(a.floats().max(b.floats()).bitcast()) } else { b.flt(a).select(a, b) } }
         fn flt(a, b) { Self::of_mask(a.floats().simd_lt(b.floats())) }
         fn fle(a, b) { Self::of_mask(a.floats().simd_le(b.floats())) }
         fn feq(a, b) { Self::of_mask(a.floats().simd_eq(b.floats())) }
-        fn truncate(a) { Self(a.floats().to_int::<S::i32s>().bitcast()) }
-        fn to_float(a) { Self(a.signed().to_float::<S::f32s>().bitcast()) }
+        fn truncate(a) { Self(a.floats().to_int::<i32x16<S>>().bitcast()) }
+        fn to_float(a) { Self(a.signed().to_float::<f32x16<S>>().bitcast()) }
         fn iadd(a, b) { Self(a.0 + b.0) }
         fn isub(a, b) { Self(a.0 - b.0) }
         fn imul(a, b) { Self(a.0 * b.0) }
-        fn udiv(a, b) { Self(S::u32s::from_fn(a.0.token(), |lane| a.0[lane].udiv(b.0[lane]))) }
+        fn udiv(a, b) { Self(u32x16::from_fn(a.0.token(), |lane| a.0[lane].udiv(b.0[lane]))) }
         fn umin(a, b) { Self(a.0.min(b.0)) }
         fn ilt(a, b) { Self::of_mask(a.signed().simd_lt(b.signed())) }
         fn ieq(a, b) { Self::of_mask(a.0.simd_eq(b.0)) }

@@ -4,14 +4,15 @@
 
 use std::cell::Cell;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, Simd, dispatch, i32x16, u32x16};
 
-use super::lanes::Lanes;
+use super::lanes::{Lanes, WIDTH};
 use crate::ir::BLOCK;
 use crate::ir::maths::not_finite;
-use crate::ir::op::{Formula, MAX_ARGS, formula};
+use crate::ir::op::{Formula, MAX_ARGS};
 use crate::ir::word::{Float, Word};
 
 /// Where an instruction finds a value, or leaves one.
@@ -50,13 +51,13 @@ impl Cursor<'_> {
     #[inline(always)]
     fn load<S: Simd>(self, simd: S, lane: usize) -> Lanes<S> {
         // SAFETY: `Operand::cursor` checked that this block exists, and callers keep `lane` within it.
-        Lanes(S::u32s::from_slice(simd, unsafe { std::slice::from_raw_parts(self.at.add(lane), Lanes::<S>::WIDTH) }))
+        Lanes(u32x16::load_array(simd, unsafe { self.at.add(lane).cast::<[u32; WIDTH]>().read() }))
     }
 
     #[inline(always)]
     fn store<S: Simd>(self, lane: usize, value: Lanes<S>) {
         // SAFETY: as for `load`. The words are in cells, and no other reference to them is alive.
-        value.0.store_slice(unsafe { std::slice::from_raw_parts_mut(self.at.add(lane), Lanes::<S>::WIDTH) });
+        unsafe { self.at.add(lane).cast::<[u32; WIDTH]>().write(value.0.to_array()) };
     }
 
     #[inline(always)]
@@ -72,11 +73,19 @@ pub struct Slots {
     pub results: [usize; 2],
 }
 
-/// Runs an instruction over some blocks.
-pub type Routine = fn(Level, &[Operand], &Slots, usize);
+/// Runs an instruction over some blocks. The instruction set is already chosen, which saves a jump each time.
+pub type Routine = Arc<dyn Fn(&[Operand], &Slots, usize) + Send + Sync>;
 
-pub fn routine<F: Formula>(level: Level, table: &[Operand], slots: &Slots, blocks: usize) {
-    dispatch!(level, simd => map::<_, F>(simd, table, slots, blocks));
+pub fn routine<F: Formula>(level: Level) -> Routine {
+    fn at<S: Simd, F: Formula>(simd: S) -> Routine {
+        Arc::new(move |table, slots, blocks| {
+            simd.vectorize(
+                #[inline(always)]
+                || map::<S, F>(simd, table, slots, blocks),
+            );
+        })
+    }
+    dispatch!(level, simd => at::<_, F>(simd))
 }
 
 #[inline(always)]
@@ -90,8 +99,8 @@ fn map<S: Simd, F: Formula>(simd: S, table: &[Operand], slots: &Slots, blocks: u
         results[1] = table[slots.results[1]].cursor(blocks);
     }
     for _ in 0..blocks {
-        for vector in 0..BLOCK / Lanes::<S>::WIDTH {
-            let lane = vector * Lanes::<S>::WIDTH;
+        for vector in 0..BLOCK / WIDTH {
+            let lane = vector * WIDTH;
             let mut values = [args[0].load(simd, lane); MAX_ARGS];
             for i in 1..F::ARGS {
                 values[i] = args[i].load(simd, lane);
@@ -125,9 +134,6 @@ impl<Inner: Formula, Outer: Formula, const AT: usize> Formula for Chain<Inner, O
     }
 }
 
-/// Copies, when both arguments are the same.
-pub const COPY: Routine = routine::<formula::Or>;
-
 pub fn copy(from: &[Cell<u32>], to: &[Cell<u32>]) {
     assert_eq!(from.len(), to.len());
     // SAFETY: both slices are this long, the target is in cells, and overlap is allowed.
@@ -141,55 +147,29 @@ pub fn sequence(level: Level, to: Operand, first: u32, increment: u32, blocks: u
 
 #[inline(always)]
 fn sequence_in<S: Simd>(simd: S, mut to: Cursor, first: u32, increment: u32, blocks: usize) {
-    let mut values = Lanes::<S>(S::u32s::from_fn(simd, |lane| lane as u32) * increment + first);
+    let mut values = Lanes::<S>(u32x16::from_fn(simd, |lane| lane as u32) * increment + first);
     for _ in 0..blocks {
-        for lane in (0..BLOCK).step_by(Lanes::<S>::WIDTH) {
+        for lane in (0..BLOCK).step_by(WIDTH) {
             to.store(lane, values);
-            values = Lanes(values.0 + increment * Lanes::<S>::WIDTH as u32);
+            values = Lanes(values.0 + increment * WIDTH as u32);
         }
         to.advance();
     }
 }
 
 /// Reads `from` at each index. One past the end reads the last word.
-pub fn gather(level: Level, from: &[Cell<u32>], indices: Operand, to: Operand, blocks: usize) {
-    assert!((1..=i32::MAX as usize).contains(&from.len()));
-    dispatch!(level, simd => gather_in(simd, from, indices.cursor(blocks), to.cursor(blocks), blocks));
-}
-
-#[inline(always)]
-fn gather_in<S: Simd>(simd: S, from: &[Cell<u32>], mut indices: Cursor, mut to: Cursor, blocks: usize) {
-    let last = Lanes::splat(simd, from.len() as u32 - 1);
-    for _ in 0..blocks {
-        for lane in (0..BLOCK).step_by(Lanes::<S>::WIDTH) {
-            // SAFETY: each index has just been limited to the last, which `gather` checked to fit an `i32`.
-            to.store(lane, unsafe { gather_vector(simd, from.as_ptr().cast(), indices.load(simd, lane).umin(last)) });
-        }
-        indices.advance();
-        to.advance();
+///
+/// Plain loads are as fast as the gather instructions of AVX2, and much faster where microcode has slowed those.
+pub fn gather(from: &[Cell<u32>], indices: Operand, to: Operand, blocks: usize) {
+    #[cold]
+    fn last(from: &[Cell<u32>]) -> u32 {
+        from.last().map_or(0, Cell::get)
     }
-}
-
-/// # Safety
-/// Each index must be under 2^31, and in bounds from `from`.
-#[inline(always)]
-unsafe fn gather_vector<S: Simd>(simd: S, from: *const u32, indices: Lanes<S>) -> Lanes<S> {
-    #[cfg(target_arch = "x86_64")]
-    {
-        use std::arch::x86_64::{_mm256_i32gather_epi32, _mm512_i32gather_epi32};
-        use std::mem::transmute_copy;
-        // SAFETY: on x86-64 only AVX2 has vectors of 8 words and only AVX-512 has 16, so the token proves the
-        // instruction set, and the types have equal sizes. The caller vouches for the indices.
-        unsafe {
-            match Lanes::<S>::WIDTH {
-                8 => return transmute_copy(&_mm256_i32gather_epi32::<4>(from.cast(), transmute_copy(&indices))),
-                16 => return transmute_copy(&_mm512_i32gather_epi32::<4>(transmute_copy(&indices), from.cast())),
-                _ => {}
-            }
+    for (block, to) in to.words.as_chunks::<BLOCK>().0[..blocks].iter().enumerate() {
+        for (to, index) in to.iter().zip(&indices.words[block * indices.step..][..BLOCK]) {
+            to.set(from.get(index.get() as usize).map_or_else(|| last(from), Cell::get));
         }
     }
-    // SAFETY: the caller vouches for the indices.
-    Lanes(S::u32s::from_fn(simd, |lane| unsafe { *from.add(indices.0[lane] as usize) }))
 }
 
 /// The ways to fold the lanes of a tile into one number.
@@ -221,11 +201,11 @@ pub fn fold(level: Level, how: Fold, values: Operand, lanes: usize) -> i64 {
 
 #[inline(always)]
 fn max_in<S: Simd>(simd: S, mut values: Cursor, blocks: usize, mask: u32) -> u32 {
-    let mut largest = S::u32s::splat(simd, 0);
+    let mut largest = u32x16::splat(simd, 0);
     for _ in 0..blocks {
         let mut block = values.load(simd, 0).0 & mask;
-        for vector in 1..BLOCK / Lanes::<S>::WIDTH {
-            block = block.max(values.load(simd, vector * Lanes::<S>::WIDTH).0 & mask);
+        for vector in 1..BLOCK / WIDTH {
+            block = block.max(values.load(simd, vector * WIDTH).0 & mask);
         }
         largest = largest.max(block);
         values.advance();
@@ -236,9 +216,9 @@ fn max_in<S: Simd>(simd: S, mut values: Cursor, blocks: usize, mask: u32) -> u32
 /// The halves of each word are summed apart, and a tile is too short for either sum to overflow.
 #[inline(always)]
 fn sum_in<S: Simd>(simd: S, mut values: Cursor, blocks: usize) -> i64 {
-    let (mut low, mut high) = (S::i32s::splat(simd, 0), S::i32s::splat(simd, 0));
+    let (mut low, mut high) = (i32x16::splat(simd, 0), i32x16::splat(simd, 0));
     for _ in 0..blocks {
-        for lane in (0..BLOCK).step_by(Lanes::<S>::WIDTH) {
+        for lane in (0..BLOCK).step_by(WIDTH) {
             let words = values.load(simd, lane).signed();
             (low, high) = (low + (words & 0xffff), high + (words >> 16));
         }

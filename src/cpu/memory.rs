@@ -5,17 +5,22 @@
 use std::cell::Cell;
 use std::ops::{Deref, DerefMut};
 
+use memmap2::MmapMut;
+
 use crate::ir::machine::{MachineError, describe_bytes};
 use crate::ir::{BLOCK, BufferId};
 
 /// Words per cache line, and per page.
-const LINE: usize = 16;
+pub const LINE: usize = 16;
 const PAGE: usize = 1024;
+/// Buffers from this size up get pages of their own, which the system may make huge.
+const HUGE_PAGE: usize = (2 << 20) / 4;
 
 /// Zeroed words that start on a cache line, with a block of slack after them so that vectors may overshoot.
 #[derive(Default)]
 pub struct Words {
-    storage: Vec<u32>,
+    small: Vec<u32>,
+    large: Option<MmapMut>,
     start: usize,
     len: usize,
 }
@@ -23,21 +28,39 @@ pub struct Words {
 impl Words {
     /// Each `colour` starts at another place in a page, so that columns read side by side use different cache sets.
     pub fn new(len: usize, colour: usize) -> Result<Self, MachineError> {
+        let refused = || MachineError(format!("the system refused {} of memory", describe_bytes(4 * len as u64)));
+        let mut words = Self { len, ..Self::default() };
         let period = if len < 16 * PAGE { LINE } else { PAGE };
-        let storage: Vec<u32> = bytemuck::allocation::try_zeroed_vec(len + BLOCK + period)
-            .map_err(|()| MachineError(format!("the system refused {} of memory", describe_bytes(4 * len as u64))))?;
-        let start = (colour * 5 * LINE).wrapping_sub(storage.as_ptr().addr() / 4) % period;
-        Ok(Self { storage, start, len })
+        if len < HUGE_PAGE {
+            words.small = bytemuck::allocation::try_zeroed_vec(len + BLOCK + period).map_err(|()| refused())?;
+        } else {
+            let pages =
+                MmapMut::map_anon(4 * (len + BLOCK + period).next_multiple_of(HUGE_PAGE)).map_err(|_| refused())?;
+            // Sensors read all over a grid, and with small pages many of those reads would miss the TLB.
+            #[cfg(target_os = "linux")]
+            let _ = pages.advise_range(memmap2::Advice::HugePage, 0, 4 * (len - len % HUGE_PAGE));
+            words.large = Some(pages);
+        }
+        words.start = (colour * 5 * LINE).wrapping_sub(words.storage().as_ptr().addr() / 4) % period;
+        Ok(words)
+    }
+
+    fn storage(&self) -> &[u32] {
+        self.large.as_ref().map_or(&self.small, |pages| bytemuck::cast_slice(pages))
+    }
+
+    fn storage_mut(&mut self) -> &mut [u32] {
+        self.large.as_mut().map_or(&mut self.small, |pages| bytemuck::cast_slice_mut(pages))
     }
 
     pub fn bytes(&self) -> u64 {
-        4 * self.storage.len() as u64
+        4 * self.len as u64
     }
 
     /// The words and their slack, for a task to read and write through aliases.
     pub fn cells(&mut self) -> &[Cell<u32>] {
-        let end = self.storage.len().min(self.start + self.len + BLOCK);
-        Cell::from_mut(&mut self.storage[self.start..end]).as_slice_of_cells()
+        let range = self.start..self.start + self.len + BLOCK;
+        Cell::from_mut(self.storage_mut().get_mut(range).unwrap_or_default()).as_slice_of_cells()
     }
 }
 
@@ -45,14 +68,26 @@ impl Deref for Words {
     type Target = [u32];
 
     fn deref(&self) -> &[u32] {
-        &self.storage[self.start..][..self.len]
+        &self.storage()[self.start..][..self.len]
     }
 }
 
 impl DerefMut for Words {
     fn deref_mut(&mut self) -> &mut [u32] {
-        &mut self.storage[self.start..][..self.len]
+        let range = self.start..self.start + self.len;
+        &mut self.storage_mut()[range]
     }
+}
+
+/// Asks for the cache line that holds `word`, without waiting for it.
+#[inline(always)]
+pub fn prefetch(word: &Cell<u32>) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch changes nothing, and every x86-64 processor has it.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(word.as_ptr().cast());
+    }
+    let _ = word;
 }
 
 /// Every buffer, as all the tasks of one kernel see it.

@@ -9,6 +9,7 @@ mod loops;
 mod memory;
 mod scatter;
 mod sort;
+mod taps;
 mod tile;
 
 use std::ops::Range;
@@ -24,6 +25,7 @@ use self::code::Code;
 use self::memory::{Shared, Words};
 use self::scatter::Target;
 use self::sort::Sorter;
+use self::taps::Halo;
 use self::tile::{Context, TILE, Task};
 use crate::ir::machine::{Machine, MachineError, StageTimes, require_memory};
 use crate::ir::space::Bins;
@@ -38,6 +40,7 @@ pub struct Cpu {
     program: Arc<Program>,
     threads: Arc<ThreadPool>,
     level: Level,
+    halo: Halo,
     buffers: Vec<Words>,
     globals: Vec<u32>,
     counts: Vec<usize>,
@@ -52,6 +55,7 @@ impl Cpu {
         let mut cpu = Self {
             threads,
             level: simd.level(),
+            halo: Halo::new(&program),
             buffers: program.buffers.iter().map(|_| Words::default()).collect(),
             globals: program.globals.clone(),
             counts: program.pools.iter().map(|pool| pool.count as usize).collect(),
@@ -86,7 +90,7 @@ impl Cpu {
         }
         self.allocate(&self.program.buffers_of(&[plan]), 0)?;
         let codes = self.program.plan(plan).iter().map(|pass| match &pass.action {
-            Action::Run(kernel) if kernel.domain != Domain::Once => Some(Code::new(kernel)),
+            Action::Run(kernel) if kernel.domain != Domain::Once => Some(Code::new(kernel, &self.halo, self.level)),
             _ => None,
         });
         Ok(self.plans[plan as usize].insert(codes.collect()).clone())
@@ -154,7 +158,7 @@ impl Cpu {
     fn run_code(&mut self, code: &Code) -> Result<(), MachineError> {
         let mut turns = self.divide(code);
         let memory = Shared::new(&mut self.buffers);
-        let context = Context { level: self.level, code, memory: &memory, globals: &self.globals };
+        let context = Context { level: self.level, code, memory: &memory, globals: &self.globals, halo: &self.halo };
         for tasks in &mut turns {
             while tasks.iter().any(|task| !task.pending.is_empty()) {
                 tasks.par_iter_mut().with_max_len(1).try_for_each(|task| task.run(&context))?;

@@ -8,13 +8,16 @@ use fearless_simd::Level;
 use super::code::{Code, Instruction, Source};
 use super::flush::flushing;
 use super::loops::{self, Fold, Operand};
-use super::memory::{Shared, Words};
+use super::memory::{LINE, Shared, Words, prefetch};
 use super::scatter::{Spill, Target};
+use super::taps::Halo;
 use crate::ir::machine::MachineError;
-use crate::ir::{BLOCK, BufferId, Domain, Outside, Shape, Tally};
+use crate::ir::{BLOCK, Domain, Shape, Tally};
 
 /// Lanes in a tile: enough to spread the cost of each instruction, and few enough to stay in the L1 cache.
-pub const TILE: usize = 512;
+pub const TILE: usize = 1024;
+/// Words of the next tile that each instruction asks for.
+const PREFETCH: usize = 256;
 /// A task pauses when it has set aside this many scatters, so that their memory stays bounded.
 const MAX_SPILLS: usize = 1 << 16;
 
@@ -24,6 +27,7 @@ pub struct Context<'a> {
     pub code: &'a Code,
     pub memory: &'a Shared<'a>,
     pub globals: &'a [u32],
+    pub halo: &'a Halo,
 }
 
 /// A share of a kernel's lanes, and what came of it.
@@ -41,11 +45,11 @@ pub struct Task {
 
 /// The lanes being worked on.
 #[derive(Clone, Copy)]
-struct Tile {
+pub struct Tile {
     /// The first particle, or the first column.
-    x: usize,
-    y: usize,
-    lanes: usize,
+    pub x: usize,
+    pub y: usize,
+    pub lanes: usize,
 }
 
 struct Worker<'a> {
@@ -54,6 +58,8 @@ struct Worker<'a> {
     table: Vec<Operand<'a>>,
     targets: Vec<Target<'a>>,
     task: &'a mut Task,
+    /// What the next tile will read and write, and is still to be prefetched.
+    upcoming: Vec<&'a [Cell<u32>; PREFETCH]>,
 }
 
 impl Task {
@@ -82,7 +88,7 @@ impl Task {
         let table = code.sources.iter().map(operand).collect();
         let targets = code.targets.iter().map(|&buffers| Target::new(context.memory, buffers, &self.owned)).collect();
         self.tallies.resize(code.tallies.len(), 0);
-        let mut worker = Worker { context, shape, table, targets, task: self };
+        let mut worker = Worker { context, shape, table, targets, task: self, upcoming: Vec::new() };
         flushing(|| worker.run(length));
         Ok(())
     }
@@ -96,6 +102,7 @@ impl<'a> Worker<'a> {
                 for x in (0..width as usize).step_by(length) {
                     self.tile(Tile { x, y: start, lanes: length.min(width as usize - x) });
                 }
+                self.context.halo.fill(self.context.memory, &self.context.code.stored, self.shape, start);
                 self.task.pending.start += 1;
             } else {
                 self.tile(Tile { x: start, y: 0, lanes: length.min(end - start) });
@@ -111,79 +118,65 @@ impl<'a> Worker<'a> {
                 *operand = Operand::lanes(&self.context.memory.padded(buffer)[first..]);
             }
         }
+        let (stride, ends_row) = (self.shape.stride as usize, tile.x + tile.lanes == self.shape.width as usize);
+        let next = if ends_row { (tile.y + 1) * stride } else { first + tile.lanes };
+        self.upcoming.clear();
+        for &(buffer, dy) in &code.streams {
+            let words = self.context.memory.padded(buffer).get(next + dy * stride..).unwrap_or_default();
+            self.upcoming.extend(words.as_chunks().0.iter().take(tile.lanes.div_ceil(PREFETCH)));
+        }
         self.execute(&code.instructions, tile);
     }
 
+    /// The two common instructions are tested for by name, since a jump through a table costs as much as a short loop.
     fn execute(&mut self, instructions: &[Instruction], tile: Tile) {
-        let (level, blocks) = (self.context.level, tile.lanes.div_ceil(BLOCK));
         for instruction in instructions {
-            let table = &self.table;
-            match *instruction {
-                Instruction::Compute(routine, ref slots) => routine(level, table, slots, blocks),
-                Instruction::Lane { axis: 0, to } => loops::sequence(level, table[to], tile.x as u32, 1, blocks),
-                Instruction::Lane { to, .. } => loops::sequence(level, table[to], tile.y as u32, 0, 1),
-                Instruction::Tap { grid, dx, dy, outside, to, scratch } => {
-                    self.table[to] = self.tap(grid, [dx, dy], outside, table[scratch], tile);
+            if let Instruction::Compute(routine, slots) = instruction {
+                // An instruction that met cold memory would wait for all of it. This overlaps with arithmetic.
+                if let Some(words) = self.upcoming.pop() {
+                    (0..PREFETCH / LINE).for_each(|line| prefetch(&words[line * LINE]));
                 }
-                Instruction::Gather { buffer, index, to } => {
-                    loops::gather(level, self.context.memory.get(buffer), table[index], table[to], blocks);
-                }
-                Instruction::Scatter { target, index, amount } => {
-                    self.targets[target].scatter(
-                        target,
-                        table[index],
-                        table[amount],
-                        tile.lanes,
-                        &mut self.task.spills,
-                    );
-                }
-                Instruction::Reduce { tally, value } => {
-                    let total = &mut self.task.tallies[tally];
-                    *total = match self.context.code.tallies[tally] {
-                        Tally::Sum { .. } => *total + loops::fold(level, Fold::SignedSum, table[value], tile.lanes),
-                        Tally::Max(_) => loops::fold(level, Fold::UnsignedMax, table[value], tile.lanes).max(*total),
-                    };
-                }
-                Instruction::Stop { cause, test, value } => {
-                    if loops::fold(level, test, table[value], tile.lanes) != 0 {
-                        self.task.stopped = self.task.stopped.max(!cause.0);
-                    }
-                }
-                Instruction::Repeat { times, round, ref body } => {
-                    for at in 0..loops::fold(level, Fold::UnsignedMax, table[times], tile.lanes) {
-                        loops::sequence(level, self.table[round], at as u32, 0, 1);
-                        self.execute(body, tile);
-                    }
-                }
+                routine(&self.table, slots, tile.lanes.div_ceil(BLOCK));
+            } else if let &Instruction::Tap { ref tap, to, scratch } = instruction {
+                let words = tap.read(self.context.memory.padded(tap.grid), self.shape, tile, self.table[scratch].words);
+                self.table[to] = Operand::lanes(words);
+            } else {
+                self.execute_other(instruction, tile);
             }
         }
     }
 
-    fn tap(
-        &self,
-        grid: BufferId,
-        [dx, dy]: [i32; 2],
-        outside: Outside,
-        scratch: Operand<'a>,
-        tile: Tile,
-    ) -> Operand<'a> {
-        let Shape { width, height, stride } = self.shape;
-        let Some(y) = outside.resolve(tile.y as i64 + i64::from(dy), height) else {
-            loops::sequence(self.context.level, scratch, 0, 0, tile.lanes.div_ceil(BLOCK));
-            return scratch;
-        };
-        let row = &self.context.memory.padded(grid)[y * stride as usize..];
-        let (first, lanes) = (tile.x as i64 + i64::from(dx), tile.lanes as i64);
-        let inside = (-first).clamp(0, lanes) as usize..(i64::from(width) - first).clamp(0, lanes) as usize;
-        if inside.len() == tile.lanes {
-            return Operand::lanes(&row[first as usize..]);
+    #[inline(never)]
+    fn execute_other(&mut self, instruction: &Instruction, tile: Tile) {
+        let (level, blocks, table) = (self.context.level, tile.lanes.div_ceil(BLOCK), &self.table);
+        match *instruction {
+            Instruction::Compute(..) | Instruction::Tap { .. } => {}
+            Instruction::Lane { axis: 0, to } => loops::sequence(level, table[to], tile.x as u32, 1, blocks),
+            Instruction::Lane { to, .. } => loops::sequence(level, table[to], tile.y as u32, 0, 1),
+            Instruction::Gather { buffer, index, to } => {
+                loops::gather(self.context.memory.get(buffer), table[index], table[to], blocks);
+            }
+            Instruction::Scatter { target, index, amount } => {
+                self.targets[target].scatter(target, table[index], table[amount], tile.lanes, &mut self.task.spills);
+            }
+            Instruction::Reduce { tally, value } => {
+                let total = &mut self.task.tallies[tally];
+                *total = match self.context.code.tallies[tally] {
+                    Tally::Sum { .. } => *total + loops::fold(level, Fold::SignedSum, table[value], tile.lanes),
+                    Tally::Max(_) => loops::fold(level, Fold::UnsignedMax, table[value], tile.lanes).max(*total),
+                };
+            }
+            Instruction::Stop { cause, test, value } => {
+                if loops::fold(level, test, table[value], tile.lanes) != 0 {
+                    self.task.stopped = self.task.stopped.max(!cause.0);
+                }
+            }
+            Instruction::Repeat { times, round, ref body } => {
+                for at in 0..loops::fold(level, Fold::UnsignedMax, table[times], tile.lanes) {
+                    loops::sequence(level, self.table[round], at as u32, 0, 1);
+                    self.execute(body, tile);
+                }
+            }
         }
-        if !inside.is_empty() {
-            loops::copy(&row[(first + inside.start as i64) as usize..][..inside.len()], &scratch.words[inside.clone()]);
-        }
-        for lane in (0..inside.start).chain(inside.end..tile.lanes) {
-            scratch.words[lane].set(outside.resolve(first + lane as i64, width).map(|x| &row[x]).map_or(0, Cell::get));
-        }
-        scratch
     }
 }

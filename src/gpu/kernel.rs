@@ -9,9 +9,11 @@ use super::text::{Body, Dialect, Text};
 use crate::ir::word::{Int, Word};
 use crate::ir::{BufferId, Domain, Effect, GlobalId, Kernel, Node, NodeId, Outside, Shape, Tally, Varies};
 
-pub fn tune(name: &str, default: usize) -> usize {
-    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default)
-}
+/// Lanes that a thread takes of a small kernel, to keep more loads in flight. Cells in a column also share taps.
+const CELLS_EACH: usize = 4;
+const PARTICLES_EACH: usize = 2;
+/// The most columns in a workgroup.
+const ACROSS: usize = 128;
 
 /// What a shader needs to know beyond its kernel.
 pub struct Setting<'a> {
@@ -73,14 +75,13 @@ pub fn write(kernel: &Kernel, setting: &Setting) -> Shader {
             .unwrap_or(Outside::Mirror),
     };
 
-    // With lanes to spare, each thread takes several of a small kernel, to keep more loads in flight.
     let small = setting.lanes >= 1 << 19 && kernel.loops.is_empty() && kernel.nodes.len() < 100;
     let each = if !small {
         1
     } else if writer.shape.is_some() {
-        tune("ROWS", 4)
+        CELLS_EACH
     } else {
-        tune("EACH", 2)
+        PARTICLES_EACH
     };
     let lanes = writer.lanes(&mut shader, each, setting.capacity);
     // Every lane reads before any writes, which both the IR and the memory system want.
@@ -121,7 +122,7 @@ impl<'b> Writer<'b> {
                 (0..each).map(lane).collect()
             }
             Domain::Grid(Shape { width, height, .. }) => {
-                let across = (width as usize).next_power_of_two().clamp(32, tune("ACROSS", 128));
+                let across = (width as usize).next_power_of_two().clamp(32, ACROSS);
                 let down = GROUP / across;
                 shader.groups = [width.div_ceil(across as u32), height.div_ceil((down * each) as u32)];
                 body.line(format_args!("if values[{halted}] != 0u {{ return; }}"));

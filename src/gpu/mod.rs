@@ -101,9 +101,7 @@ impl Gpu {
     fn plan_sorts(&mut self) -> Vec<(usize, Class, usize)> {
         let mut wanted = Vec::new();
         for pool in &self.program.pools {
-            let mut space = self.program.space.clone();
-            space.tile = (space.tile as usize * kernel::tune("TILE", 16) / 16) as u32;
-            let bins = Bins::tiles(&space, pool.count as usize);
+            let bins = Bins::tiles(&self.program.space, pool.count as usize);
             let (lanes, padded) = (self.words(pool.position[0]), (bins.len() + 1).next_multiple_of(SCANNED));
             let mut add = |class: Class, words: usize| {
                 self.places.push(Place::default());

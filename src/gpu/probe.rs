@@ -30,9 +30,6 @@ pub fn dialect(device: &Arc<Device>) -> Result<Dialect, String> {
             Some(difference) => fault = format!("its arithmetic is not exact ({difference})"),
             None => return Ok(dialect),
         }
-        if std::env::var_os("PROBE").is_some() {
-            eprintln!("{dialect:?}: {fault}");
-        }
     }
     Err(fault)
 }

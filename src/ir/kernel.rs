@@ -52,10 +52,13 @@ pub enum Outside {
 
 impl Outside {
     /// The cell that stands for `at`, on an axis of `cells`.
+    #[inline]
     pub fn resolve(self, at: i64, cells: u32) -> Option<usize> {
         let cells = i64::from(cells);
         match self {
             _ if (0..cells).contains(&at) => Some(at as usize),
+            // Division is slow, and most taps reach less than a whole turn.
+            Self::Wrap if (-cells..2 * cells).contains(&at) => Some((at - at.signum() * cells) as usize),
             Self::Wrap => Some(at.rem_euclid(cells) as usize),
             Self::Mirror => Some(at.rem_euclid(2 * cells).min((-1 - at).rem_euclid(2 * cells)) as usize),
             Self::Zero => None,

@@ -166,13 +166,16 @@ impl Program {
         self.buffers_of(&[Plan::Start, Plan::Step, Plan::Observe])
     }
 
-    /// The effects of every kernel of every plan.
+    /// The kernels of every plan.
+    pub fn kernels(&self) -> impl Iterator<Item = &Kernel> {
+        self.plans
+            .iter()
+            .flatten()
+            .filter_map(|pass| if let Action::Run(kernel) = &pass.action { Some(kernel) } else { None })
+    }
+
     pub fn effects(&self) -> impl Iterator<Item = &Effect> {
-        let kernels = self.plans.iter().flatten().filter_map(|pass| match &pass.action {
-            Action::Run(kernel) => Some(kernel),
-            _ => None,
-        });
-        kernels.flat_map(Kernel::all_effects)
+        self.kernels().flat_map(Kernel::all_effects)
     }
 
     /// The words that a buffer takes, when each pool has room for `capacity` particles.

@@ -8,7 +8,7 @@ use super::{formulas, maths};
 pub const MAX_ARGS: usize = 5;
 
 /// An operation as a type, so that a loop can be compiled for each.
-pub trait Formula {
+pub trait Formula: 'static {
     const ARGS: usize;
     const RESULTS: usize;
     /// Arguments past `ARGS` are ignored, and a single result stands twice.

@@ -21,13 +21,13 @@ impl Space {
 pub struct Shape {
     pub width: u32,
     pub height: u32,
-    /// Words from one row to the next. What the padding holds is unspecified.
+    /// Words from one row to the next. The padding, a block at least, is the back end's to use.
     pub stride: u32,
 }
 
 impl Shape {
     pub fn new(width: u32, height: u32) -> Self {
-        let stride = width.next_multiple_of(BLOCK as u32);
+        let stride = width.next_multiple_of(BLOCK as u32) + BLOCK as u32;
         // Rows a large power of two apart would all compete for the same cache sets.
         Self { width, height, stride: if stride.is_multiple_of(256) { stride + BLOCK as u32 } else { stride } }
     }

@@ -235,12 +235,6 @@ impl<W: Word> Mask<W> {
     pub fn select<T: Typed<W>>(self, a: T, b: impl Operand<T, W>) -> T {
         T::of(self.0.select(a.word(), b.beside(self.0)))
     }
-
-    /// 1 where this holds, else 0.
-    #[inline(always)]
-    pub fn count(self) -> Int<W> {
-        Int(self.0) & 1
-    }
 }
 
 /// One lane. This is the definition that the back ends must match.

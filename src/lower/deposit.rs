@@ -11,10 +11,10 @@ use super::substrate::LayerId;
 use super::sums::Quantum;
 use super::value::Value;
 use crate::diagnostic::Span;
-use crate::ir::graph::{F, I, Val};
+use crate::ir::graph::{F, I};
 use crate::ir::op::intrinsic;
 use crate::ir::word::{Float, Int};
-use crate::ir::{Buffer, BufferId, Domain, Effect, NOWHERE, Node, NodeId, Outside, PoolId, Tally, Varies};
+use crate::ir::{Buffer, BufferId, Domain, Effect, NOWHERE, Node, PoolId, Tally, Varies};
 
 /// So many rules may share a grid of counts before a count could pass 2^31.
 const RULES_PER_COUNT: usize = 4;
@@ -30,8 +30,7 @@ pub struct Deposit<'g> {
 }
 
 /// What was deposited into one grid.
-#[derive(Clone, Default)]
-pub struct Landed<'g> {
+struct Landed<'g> {
     /// Grids of hits, each with its amount.
     counted: Vec<(BufferId, F<'g>)>,
     /// The two halves of a sum, and the worth of its unit.
@@ -44,8 +43,6 @@ pub struct Landed<'g> {
 pub struct Deposits<'g> {
     pub made: Vec<Deposit<'g>>,
     landed: HashMap<BufferId, Landed<'g>>,
-    /// The grid behind each value that is a stored grid plus its deposits.
-    totals: HashMap<NodeId, BufferId>,
 }
 
 impl<'g> Lowering<'g> {
@@ -121,33 +118,18 @@ impl<'g> Lowering<'g> {
     pub fn with_deposits(&mut self, id: LayerId) -> Value<'g> {
         let mut grids = self.layers[id.0].grids.clone().into_iter();
         self.layers[id.0].stored.clone().map(|stored| {
-            let Some(grid) = grids.next().filter(|grid| self.deposits.landed.contains_key(grid)) else { return stored };
-            let total = self.total(grid, &|buffer| self.graph.add(Node::Load(buffer)));
-            self.deposits.totals.insert(total.0.id, grid);
-            if let Some(span) = self.deposits.landed[&grid].large {
+            let Some(landed) = grids.next().and_then(|grid| self.deposits.landed.remove(&grid)) else { return stored };
+            let load = |buffer: BufferId| Int(self.graph.add(Node::Load(buffer)));
+            let counted =
+                landed.counted.iter().fold(stored, |sum, &(hits, amount)| intrinsic::add_hits(sum, load(hits), amount));
+            let total = landed.summed.map_or(counted, |([low, high], unit)| {
+                intrinsic::wide_to_float(load(low), load(high)).mul_add(unit, counted)
+            });
+            if let Some(span) = landed.large {
                 let checked = self.require_finite(&[total], span);
                 self.carry_on(checked);
             }
             total
         })
-    }
-
-    fn total(&self, grid: BufferId, read: &dyn Fn(BufferId) -> Val<'g>) -> F<'g> {
-        let landed = &self.deposits.landed[&grid];
-        let add = |sum: F<'g>, &(hits, amount): &(BufferId, F<'g>)| intrinsic::add_hits(sum, Int(read(hits)), amount);
-        let counted = landed.counted.iter().fold(Float(read(grid)), add);
-        landed.summed.map_or(counted, |([low, high], unit)| {
-            intrinsic::wide_to_float(Int(read(low)), Int(read(high))).mul_add(unit, counted)
-        })
-    }
-
-    /// A tap that adds up the deposits again, which for a few taps is cheaper than a pass to store their total.
-    pub fn narrow_tap(&mut self, value: F<'g>, [dx, dy]: [i32; 2], outside: Outside) -> F<'g> {
-        match self.deposits.totals.get(&value.0.id) {
-            Some(&grid) if [dx, dy] != [0, 0] => {
-                self.total(grid, &|grid| self.graph.add(Node::Tap { grid, dx, dy, outside }))
-            }
-            _ => self.tap(value, [dx, dy], outside),
-        }
     }
 }

@@ -87,7 +87,7 @@ pub struct Lowering<'g> {
     used: HashSet<Span>,
     tables: HashMap<Vec<NodeId>, BufferId>,
     /// Each sum or maximum that is taken, with its terms.
-    tallies: Vec<(bool, Vec<(Domain, NodeId)>, Tally)>,
+    tallies: Vec<(Tally, sums::Operands)>,
     seed_words: Option<[I<'g>; 2]>,
 
     world: world::World,

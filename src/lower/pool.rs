@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::particle::Particle;
+use super::species::Stored;
 use super::value::{Number, SpeciesId, Value, Whole};
 use super::world::Edges;
 use super::{Lowered, Lowering};
@@ -103,7 +104,7 @@ impl<'g> Lowering<'g> {
         let member = pool.tag.map_or(graph.int(0), |tag| Int(read(tag)) - species.first_tag);
         let alone = pool.species.len() == 1 && !pool.mortal;
         let present = if alone { graph.truth(true) } else { self.is_below(member, species.kinds()) };
-        let stored = |variable: &Lowered<(Value<'g>, Vec<BufferId>)>| {
+        let stored = |variable: &Lowered<Stored<'g>>| {
             variable.as_ref().map(|(shape, columns)| shape.holding(|i| read(columns[i]))).map_err(|failed| *failed)
         };
         Particle {

@@ -17,6 +17,9 @@ pub const MAX_PARTICLES: u32 = 500_000_000;
 /// The most words that one species' variables may take.
 const MAX_VARIABLE_WORDS: usize = 256;
 
+/// The shape of a variable, and a column for each of its words.
+pub type Stored<'g> = (Value<'g>, Vec<BufferId>);
+
 pub struct Species<'g> {
     pub group: &'g Group,
     /// How many members it has, if it is a family.
@@ -26,8 +29,7 @@ pub struct Species<'g> {
     pub pool: PoolId,
     pub first_tag: u32,
     pub first_lane: u32,
-    /// The shape and the columns of each variable.
-    pub variables: Vec<(&'g str, Lowered<(Value<'g>, Vec<BufferId>)>)>,
+    pub variables: Vec<(&'g str, Lowered<Stored<'g>>)>,
     /// Whether it moves by its velocity when its rules end.
     pub coasts: bool,
 }
@@ -210,9 +212,9 @@ impl<'g> Lowering<'g> {
         let group = self.species[id.0].group;
         let [friction, cap] = ["friction", "max_speed"].map(|name| {
             let expr = property(&group.block, name);
-            expr.map(|expr| Ok((self.number(expr, &format!("`{name}`"))?.float, expr.span))).transpose()
+            expr.map(|expr| Lowered::Ok((self.number(expr, &format!("`{name}`"))?.float, expr.span))).transpose()
         });
-        let (friction, cap): (Option<(F, Span)>, Option<(F, Span)>) = (friction?, cap?);
+        let (friction, cap) = (friction?, cap?);
         if let Some((friction, span)) = friction {
             self.require_share(friction, "`friction`", span)?;
         }

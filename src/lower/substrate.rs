@@ -164,11 +164,13 @@ impl<'g> Lowering<'g> {
 
     /// The value of an expression over cells, at a nearby cell.
     pub fn tap(&mut self, value: F<'g>, [dx, dy]: [i32; 2], outside: Outside) -> F<'g> {
-        if [dx, dy] == [0, 0] || (value.0.varies() <= Varies::ByStep && outside != Outside::Zero) {
+        if value.0.varies() <= Varies::ByStep && outside != Outside::Zero {
             return value;
         }
         let grid = self.storage.materialise(value.0, self.cells());
-        Float(self.graph.add(Node::Tap { grid, dx, dy, outside })).assume(value.bounds().hull(Bounds::exactly(0.0)))
+        // Even the cell itself is read from the grid, so that its expression is not worked out a second time.
+        Float(self.graph.add(if [dx, dy] == [0, 0] { Node::Load(grid) } else { Node::Tap { grid, dx, dy, outside } }))
+            .assume(value.bounds().hull(Bounds::exactly(0.0)))
     }
 
     /// Adds the deposits and runs every substrate's rules.

@@ -6,7 +6,7 @@ use super::value::{Number, Value, Whole};
 use crate::ir::graph::{B, F, I};
 use crate::ir::op::intrinsic;
 use crate::ir::word::{Float, Int, SIGN};
-use crate::ir::{Domain, Effect, GlobalId, Node, Tally};
+use crate::ir::{Domain, Effect, GlobalId, Node, NodeId, Tally};
 
 /// Beyond this a bound from interval analysis may be so loose that real terms would round to nothing.
 const TRUSTED_BOUND: f32 = 256.0;
@@ -34,6 +34,9 @@ impl<'g> Quantum<'g> {
     }
 }
 
+/// What a tally takes from each of its domains.
+pub type Operands = Vec<(Domain, NodeId)>;
+
 /// The lanes of one domain that a sum runs over.
 pub struct Lanes<'g> {
     pub domain: Domain,
@@ -56,20 +59,21 @@ impl<'g> Lowering<'g> {
     fn tally(&mut self, sum: bool, lanes: &[Lanes<'g>], terms: impl Iterator<Item = I<'g>>) -> Vec<I<'g>> {
         let terms: Vec<_> =
             lanes.iter().zip(terms).map(|(it, term)| (it.domain, it.included.select(term, 0).0.id)).collect();
-        let into = match self.tallies.iter().find(|(known, of, _)| *known == sum && *of == terms) {
-            Some(&(.., into)) => into,
-            None => {
-                let low = self.storage.global(0);
-                let into = if sum { Tally::Sum { low, high: self.storage.global(0) } } else { Tally::Max(low) };
-                let results: Vec<Resource> = into.globals().into_iter().map(Resource::Global).collect();
-                for (lanes, &(domain, value)) in lanes.iter().zip(&terms) {
-                    let effects = lanes.checks.iter().cloned().chain([Effect::Reduce { into, value }]).collect();
-                    self.storage.produce(&results, Task::new("measure", domain, effects));
+        let into =
+            match self.tallies.iter().find(|(known, of)| matches!(known, Tally::Sum { .. }) == sum && *of == terms) {
+                Some(&(into, _)) => into,
+                None => {
+                    let low = self.storage.global(0);
+                    let into = if sum { Tally::Sum { low, high: self.storage.global(0) } } else { Tally::Max(low) };
+                    let results: Vec<Resource> = into.globals().into_iter().map(Resource::Global).collect();
+                    for (lanes, &(domain, value)) in lanes.iter().zip(&terms) {
+                        let effects = lanes.checks.iter().cloned().chain([Effect::Reduce { into, value }]).collect();
+                        self.storage.produce(&results, Task::new("measure", domain, effects));
+                    }
+                    self.tallies.push((into, terms));
+                    into
                 }
-                self.tallies.push((sum, terms, into));
-                into
-            }
-        };
+            };
         into.globals().into_iter().map(|global: GlobalId| Int(self.graph.add(Node::Global(global)))).collect()
     }
 

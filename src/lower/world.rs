@@ -16,7 +16,7 @@ use crate::syntax::ast::{Block, Expr};
 const MAX_SIDE: f64 = 65_536.0;
 const MAX_CELLS: f64 = 1_073_741_824.0;
 /// Sorted particles are this many cells apart at most, which keeps their reads in the cache.
-const TILE_CELLS: u32 = 16;
+const TILE_CELLS: u32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Edges {

@@ -16,7 +16,7 @@ pub use state::{Grid, Particles};
 pub use tables::{Dump, StatisticsFile};
 
 use crate::ir::machine::Machine;
-use crate::ir::{GlobalId, Plan};
+use crate::ir::{CauseId, GlobalId, Plan};
 use crate::lower::MAX_STEPS;
 use crate::{Error, Scenario};
 
@@ -143,7 +143,8 @@ impl Simulation {
     /// Runs a plan, and turns a stop into its diagnostic.
     fn run(&mut self, plan: Plan, times: u32) -> Result<(), Error> {
         self.machine.run(plan, self.steps..self.steps + times)?.clone_into(&mut self.globals);
-        let Some(cause) = self.scenario.model.causes.get(!self.globals[GlobalId::STOPPED.index()] as usize) else {
+        let Some(cause) = self.scenario.model.causes.get(CauseId(!self.globals[GlobalId::STOPPED.index()]).index())
+        else {
             return Ok(());
         };
         let step = self.globals[GlobalId::STEP.index()];

@@ -26,6 +26,8 @@ enum Command {
     Check(check::Check),
     /// Lists the CPU and the GPU adapters
     Devices,
+    /// Prints every property, rule and function of the language
+    Reference,
 }
 
 fn main() -> ExitCode {
@@ -35,6 +37,7 @@ fn main() -> ExitCode {
         Command::Bench(command) => command.execute(),
         Command::Check(command) => command.execute(),
         Command::Devices => devices::execute(),
+        Command::Reference => report::result(morphogen::reference()),
     };
     outcome.map_or_else(report::Failure::exit_code, |()| ExitCode::SUCCESS)
 }

@@ -41,15 +41,22 @@ pub const FUNCTIONS: &[Function] = &[
 /// A named palette is a list of this many colours.
 const STOPS: usize = 65;
 
+/// The colour at a place from 0 to 1.
+type Palette = fn(f32) -> [u8; 4];
+
 macro_rules! palettes {
     ($($name:ident),*) => {
-        const PALETTES: &[(&str, fn(f32) -> [u8; 4])] = &[$((stringify!($name), |t| preset::$name().at(t).to_rgba8())),*];
+        const PALETTES: &[(&str, Palette)] = &[$((stringify!($name), |t| preset::$name().at(t).to_rgba8())),*];
     };
 }
 palettes!(magma, inferno, plasma, viridis, cividis, turbo, spectral, greys, blues, greens, oranges, purples, reds);
 
+pub fn palette_names() -> impl Iterator<Item = &'static str> {
+    PALETTES.iter().map(|(name, _)| *name)
+}
+
 pub fn color_names() -> impl Iterator<Item = &'static str> {
-    PALETTES.iter().map(|(name, _)| *name).chain(csscolorparser::NAMED_COLORS.keys().map(|name| name.as_str()))
+    palette_names().chain(csscolorparser::NAMED_COLORS.keys().map(|name| name.as_str()))
 }
 
 /// The palette or CSS colour with this name.

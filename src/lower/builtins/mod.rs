@@ -11,7 +11,7 @@ mod sensing;
 mod spreading;
 mod summaries;
 
-pub use color::{color_names, named_color, spread_hue};
+pub use color::{color_names, named_color, palette_names, spread_hue};
 pub use geometry::length;
 
 use super::scope::Role;
@@ -124,7 +124,7 @@ pub fn function(name: &str) -> Option<&'static Function> {
     FUNCTIONS.iter().flat_map(|(_, functions)| *functions).find(|function| function.name == name)
 }
 
-fn verbs(block: BlockKind) -> impl Iterator<Item = &'static Verb> {
+pub fn verbs(block: BlockKind) -> impl Iterator<Item = &'static Verb> {
     VERBS.iter().filter(move |(home, _)| *home == block).flat_map(|(_, verbs)| *verbs)
 }
 

@@ -75,12 +75,29 @@ fn blur<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<()> {
     };
     let weights: Vec<f32> = (1..=width / 2).map(weight).collect();
     let total = 1.0 + 2.0 * weights.iter().map(|&weight| f64::from(weight)).sum::<f64>();
+    if weights.is_empty() {
+        return Ok(());
+    }
     let outside = cx.world.outside();
     let blurred = cx.own_value()?.map(|cell| {
-        let columns = cx.filter(cell, &weights, [0, 1], outside);
-        cx.filter(columns, &weights, [1, 0], outside) * (1.0 / (total * total)) as f32
+        // The narrowest filter reads its nine cells at once, which is cheaper than a pass to store its columns.
+        let sum = if weights.len() == 1 {
+            filter(&weights, |dx| filter(&weights, |dy| cx.tap(cell, [dx, dy], outside)))
+        } else {
+            let columns = filter(&weights, |dy| cx.tap(cell, [0, dy], outside));
+            filter(&weights, |dx| cx.tap(columns, [dx, 0], outside))
+        };
+        sum * (1.0 / (total * total)) as f32
     });
     cx.replace_own_value(&blurred, args)
+}
+
+/// A symmetric filter over what `at` gives for each offset.
+fn filter<'g>(weights: &[f32], mut at: impl FnMut(i32) -> F<'g>) -> F<'g> {
+    let centre = at(0);
+    (1..)
+        .zip(weights)
+        .fold(centre, |sum, (offset, &weight)| intrinsic::taps(sum, at(-offset), at(offset), sum.like(weight)))
 }
 
 fn diffuse<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<()> {
@@ -112,17 +129,9 @@ impl<'g> Lowering<'g> {
         self.set_own_value(value)
     }
 
-    /// A symmetric filter along one axis.
-    fn filter(&mut self, cell: F<'g>, weights: &[f32], [x, y]: [i32; 2], outside: Outside) -> F<'g> {
-        let tap = if weights.len() == 1 { Self::narrow_tap } else { Self::tap };
-        weights.iter().zip(1..).fold(cell, |sum, (&weight, offset): (&f32, i32)| {
-            let [a, b] = [-offset, offset].map(|offset| tap(self, cell, [x * offset, y * offset], outside));
-            intrinsic::taps(sum, a, b, cell.like(weight))
-        })
-    }
-
     /// One sub-step of diffusion.
     fn diffused(&mut self, cell: F<'g>, rate: F<'g>, outside: Outside) -> F<'g> {
+        let cell = self.tap(cell, [0, 0], outside);
         let sides = [[-1, 0], [1, 0], [0, -1], [0, 1]];
         let [a, b, c, d] = sides.map(|side| self.tap(cell, side, outside));
         if rate.0.varies() <= Varies::ByStep {
