@@ -39,6 +39,15 @@ pub enum OutputError {
     /// The clip is empty.
     #[error("cannot write `{path}`: there are no frames")]
     NoFrames { path: PathBuf },
+    /// A plot is asked for in a format other than PNG.
+    #[error("cannot write `{path}`: a plot is a PNG picture, so end its name with `.png`")]
+    PlotFormat { path: PathBuf },
+    /// A plot is asked for a column that the statistics lack.
+    #[error("cannot write `{path}`: no column is named `{name}`; choose from {choices}")]
+    UnknownColumn { path: PathBuf, name: String, choices: String },
+    /// The statistics have no column for a plot's vertical axis.
+    #[error("cannot write `{path}`: there is nothing to plot against `{x}`; add a species or a `measure`")]
+    NothingToPlot { path: PathBuf, x: String },
 }
 
 impl OutputError {
