@@ -25,6 +25,7 @@ mod cpu;
 mod diagnostic;
 mod error;
 mod gpu;
+mod input;
 mod ir;
 mod lower;
 mod model;

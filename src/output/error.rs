@@ -58,7 +58,7 @@ impl OutputError {
 }
 
 /// The system's message in the style of ours: lower case, and without its number.
-fn describe(cause: &io::Error) -> String {
+pub(crate) fn describe(cause: &io::Error) -> String {
     let message = cause.to_string();
     match message.split_once(" (os error") {
         Some((words, _)) => words.to_lowercase(),

@@ -18,6 +18,7 @@ mod tests;
 use std::path::{Path, PathBuf};
 
 pub use self::error::OutputError;
+pub(crate) use self::error::describe;
 use self::format::Format;
 use self::gif::Gif;
 pub use self::npy::write_npy;
