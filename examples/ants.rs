@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use morphogen::{Encoder, Engine, Error, Scenario, Settings, Simulation};
+use morphogen::{Encoder, Engine, Error, Existing, Scenario, Settings, Simulation};
 
 const ANTS: &str = "
     param reach = 9 in 1..40
@@ -35,7 +35,7 @@ fn main() -> Result<(), Error> {
     // The animation carries on from the present state.
     let mut encoder = Encoder::create(Path::new("ants.gif"), &scenario.clip())?;
     simulation.render(&mut encoder, |_| Ok(()))?;
-    encoder.finish()?;
+    encoder.finish(Existing::Replace)?;
     println!("wrote ants.gif, digest {:016x}", simulation.digest()?);
     Ok(())
 }

@@ -29,6 +29,14 @@ pub enum Error {
         /// The rule and the cause.
         diagnostic: Box<Diagnostic>,
     },
+    /// The population passed its limit. What was written before that is sound.
+    #[error("{}", in_lines(std::slice::from_ref(diagnostic)))]
+    Overrun {
+        /// The value that `step` had.
+        step: u32,
+        /// The rule that bore the most in that step.
+        diagnostic: Box<Diagnostic>,
+    },
     /// The processor, the adapter or the memory is not up to the job.
     #[error("{0}")]
     Engine(String),

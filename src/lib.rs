@@ -40,7 +40,9 @@ pub use cpu::Simd;
 pub use diagnostic::Diagnostic;
 pub use error::Error;
 pub use gpu::{Adapter, adapters};
-pub use output::{Clip, Encoder, Frame, OutputError};
+pub use output::{Clip, Encoder, Existing, Frame, OutputError};
 pub use reference::reference;
 pub use scenario::{Scenario, Settings};
-pub use sim::{Backend, Dump, Engine, Grid, Hardware, Monitor, Particles, Simulation, Statistics, StatisticsFile};
+pub use sim::{
+    Backend, Dump, Engine, Grid, Hardware, Monitor, Particles, PlotFile, Simulation, Statistics, StatisticsFile,
+};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::diagnostic::Problem;
-use crate::ir::{BufferId, GlobalId, PoolId, Program, Shape};
+use crate::ir::{BufferId, CauseId, GlobalId, PoolId, Program, Shape};
 
 pub struct Model {
     pub program: Arc<Program>,
@@ -20,6 +20,10 @@ pub struct Model {
     pub memories: Vec<(String, GlobalId)>,
     /// What to say for each cause of a stop.
     pub causes: Vec<Problem>,
+    /// The cause that is no fault: `until:` holds.
+    pub until: Option<CauseId>,
+    /// The causes that say that the population passed its limit.
+    pub overruns: Vec<CauseId>,
     pub picture: Picture,
 }
 

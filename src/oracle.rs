@@ -3,11 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::ir::machine::{Machine, MachineError, StageTimes};
+use crate::ir::machine::{Cursor, Machine, MachineError, StageTimes};
+use crate::ir::search::{Fold, FoldKind, PairPart, separation, squared, twin_offset};
+use crate::ir::word::{Float, Int};
 use crate::ir::{
-    Action, Buffer, BufferId, DEAD, Domain, Effect, GlobalId, Kernel, Node, Plan, PoolId, Program, add_wide,
+    Action, Buffer, BufferId, DEAD, Domain, Effect, GlobalId, Kernel, Node, Plan, PoolId, Program, Shape, add_wide,
 };
 
+#[derive(Clone)]
 pub struct Oracle {
     program: Arc<Program>,
     buffers: Vec<Vec<u32>>,
@@ -32,38 +35,31 @@ impl Oracle {
         let (width, height, stride) = match kernel.domain {
             Domain::Once => (1, 1, 1),
             Domain::Particles(pool) => (self.counts[pool.index()] as u32, 1, 0),
-            Domain::Grid(shape) => (shape.width, shape.height, shape.stride as usize),
+            Domain::Grid(shape) => (shape.width, shape.height, shape.stride),
         };
         // Reading from a copy is what "as it was when the kernel began" means.
-        let (buffers, globals) = (self.buffers.clone(), self.globals.clone());
-        let (mut values, mut in_loop) = (Vec::new(), Vec::new());
+        let (before, shape) = (self.clone(), Shape { width, height, stride });
         for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
-            let lane = y as usize * stride + x as usize;
-            let read = |node: &Node, values: &[u32], round: u32| match *node {
-                Node::Global(global) => globals[global.index()],
-                Node::Lane(axis) => [x, y][usize::from(axis)],
-                Node::Load(buffer) => buffers[buffer.index()][lane],
-                Node::Tap { grid, dx, dy, outside } => {
-                    let column = outside.resolve(i64::from(x) + i64::from(dx), width);
-                    let row = outside.resolve(i64::from(y) + i64::from(dy), height);
-                    row.zip(column).map_or(0, |(row, column)| buffers[grid.index()][row * stride + column])
-                }
-                Node::Gather { buffer, index } | Node::Lookup { table: buffer, index } => {
-                    let words = &buffers[buffer.index()];
-                    words[(values[index.index()] as usize).min(words.len() - 1)]
-                }
-                Node::Round => round,
-                Node::Literal(_) | Node::Tuned(_) | Node::Apply { .. } => unreachable!("the kernel works these out"),
-            };
-            kernel.evaluate(&mut values, |node, values| read(node, values, 0));
-            kernel.effects.iter().for_each(|effect| self.apply(effect, lane, &values));
+            let mut lane = Lane { state: &before, kernel, shape, x, y, round: 0, neighbour: None };
+            let values = lane.evaluate();
+            kernel.effects.iter().for_each(|effect| self.apply(effect, lane.index(), &values));
             for repeat in &kernel.loops {
                 for round in 0..values[repeat.times.index()] {
-                    kernel.evaluate(&mut in_loop, |node, values| read(node, values, round));
-                    repeat.effects.iter().for_each(|effect| self.apply(effect, lane, &in_loop));
+                    lane.round = round;
+                    let (values, target) = (lane.evaluate(), repeat.bears.map_or(lane.index(), |pool| self.bear(pool)));
+                    repeat.effects.iter().for_each(|effect| self.apply(effect, target, &values));
                 }
             }
         }
+    }
+
+    /// Adds a lane to a pool, and returns it.
+    fn bear(&mut self, pool: PoolId) -> usize {
+        let lane = self.counts[pool.index()];
+        self.counts[pool.index()] += 1;
+        let columns = self.buffers.iter_mut().zip(&self.program.buffers).filter(|it| *it.1 == Buffer::Column(pool));
+        columns.for_each(|(words, _)| words.resize(words.len().max(lane + 1), 0));
+        lane
     }
 
     fn apply(&mut self, effect: &Effect, lane: usize, values: &[u32]) {
@@ -97,19 +93,112 @@ impl Oracle {
     }
 }
 
+/// One lane of a kernel, in some round of a loop or looking at some neighbour.
+#[derive(Clone, Copy)]
+struct Lane<'a> {
+    state: &'a Oracle,
+    kernel: &'a Kernel,
+    shape: Shape,
+    x: u32,
+    y: u32,
+    round: u32,
+    /// Its lane, and the offset to it.
+    neighbour: Option<(usize, [Float<u32>; 2])>,
+}
+
+impl Lane<'_> {
+    fn index(&self) -> usize {
+        (self.y * self.shape.stride + self.x) as usize
+    }
+
+    fn evaluate(&self) -> Vec<u32> {
+        let mut values = Vec::new();
+        self.kernel.evaluate(&mut values, |node, values| self.read(node, values));
+        values
+    }
+
+    fn read(&self, node: &Node, values: &[u32]) -> u32 {
+        let buffers = &self.state.buffers;
+        match (*node, self.neighbour) {
+            (Node::Global(global), _) => self.state.globals[global.index()],
+            (Node::Lane(axis), _) => [self.x, self.y][usize::from(axis)],
+            (Node::Load(buffer), _) => buffers[buffer.index()][self.index()],
+            (Node::Tap { grid, dx, dy, outside }, _) => {
+                let column = outside.resolve(i64::from(self.x) + i64::from(dx), self.shape.width);
+                let row = outside.resolve(i64::from(self.y) + i64::from(dy), self.shape.height);
+                row.zip(column)
+                    .map_or(0, |(row, column)| buffers[grid.index()][row * self.shape.stride as usize + column])
+            }
+            (Node::Gather { buffer, index } | Node::Lookup { table: buffer, index }, _) => {
+                let words = &buffers[buffer.index()];
+                words[(values[index.index()] as usize).min(words.len() - 1)]
+            }
+            (Node::Round, _) => self.round,
+            (Node::Pair { part: PairPart::Offset(axis), .. }, Some((_, offset))) => offset[usize::from(axis)].0,
+            (Node::Pair { part: PairPart::Lane, .. }, Some((other, _))) => other as u32,
+            (Node::Other { column, .. }, Some((other, _))) => buffers[column.index()].get(other).copied().unwrap_or(0),
+            (Node::Fold(fold), None) => self.fold(fold, values),
+            _ => 0,
+        }
+    }
+
+    /// Tries every particle of the pool, and works the whole kernel out again for each that is in range.
+    fn fold(&self, fold: Fold, values: &[u32]) -> u32 {
+        let Node::Search(search) = self.kernel.nodes[fold.search().index()] else { return 0 };
+        let (program, [x, y, _, limit, identity]) = (&self.state.program, search.inputs.map(|id| values[id.index()]));
+        let (pool, buffers) = (&program.pools[search.pool.index()], &self.state.buffers);
+        let (mut sum, mut best, mut again) = (0, ([0; 2], 0), Vec::new());
+        for other in
+            (0..self.state.counts[search.pool.index()]).filter(|&it| !search.among_itself || it != self.index())
+        {
+            let [dx, dy] = [(0, x), (1, y)].map(|(axis, from)| {
+                let (to, extent) = (Int(buffers[pool.position[axis].index()][other]), Int(program.space.extent[axis]));
+                if program.space.wraps { separation(Int(from), to, extent) } else { to - from }.to_float()
+            });
+            if squared(dx, dy).get() <= f32::from_bits(limit) {
+                let twin = squared(dx, dy).get() == 0.0;
+                let offset = if twin {
+                    twin_offset(Int(identity), Int(buffers[pool.identity.index()][other]))
+                } else {
+                    (dx, dy)
+                };
+                let pair = Self { neighbour: Some((other, offset.into())), ..*self };
+                self.kernel.evaluate(&mut again, |node, so_far| match node {
+                    Node::Fold(_) => values.get(so_far.len()).copied().unwrap_or(0),
+                    _ => pair.read(node, so_far),
+                });
+                let terms = fold.terms().map(|term| again[term.index()]);
+                sum += i64::from(terms[0] as i32);
+                best = if terms > best.0 { (terms, other as u32) } else { best };
+            }
+        }
+        let words = if fold.kind == FoldKind::Sum {
+            [sum as u32, (sum >> 32) as u32, 0]
+        } else {
+            [best.0[0], best.0[1], best.1]
+        };
+        words[usize::from(fold.part)]
+    }
+}
+
 impl Machine for Oracle {
     fn run(&mut self, plan: Plan, steps: Range<u32>) -> Result<&[u32], MachineError> {
         let program = self.program.clone();
-        for pass in steps.flat_map(|step| program.plan(plan).iter().filter(move |pass| pass.is_due(step))) {
-            match &pass.action {
-                Action::Run(kernel)
+        let mut cursor = Cursor::new(program.plan(plan), steps);
+        while let Some(pass) = cursor.next() {
+            match pass.action {
+                Action::Run(ref kernel)
                     if kernel.domain == Domain::Once && self.globals[GlobalId::STOPPED.index()] != 0 =>
                 {
                     break;
                 }
-                Action::Run(kernel) => self.run_kernel(kernel),
+                Action::Run(ref kernel) => self.run_kernel(kernel),
                 Action::Swap(a, b) => self.buffers.swap(a.index(), b.index()),
-                Action::Sort(pool) => self.sort(*pool),
+                Action::Sort { pool, .. } => self.sort(pool),
+                Action::Again { unsettled, back } if std::mem::take(&mut self.globals[unsettled.index()]) != 0 => {
+                    cursor.go_back(back)
+                }
+                Action::Again { .. } => {}
             }
         }
         Ok(&self.globals)

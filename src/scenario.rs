@@ -45,19 +45,20 @@ impl Scenario {
     pub fn load(path: impl AsRef<Path>, settings: &Settings) -> Result<Self, Error> {
         let path = path.as_ref();
         let text = syntax::read(path).map_err(|cause| Error::Read { path: path.into(), cause })?;
-        Self::compile(&path.display().to_string(), &text, settings)
+        Self::compile(path, &text, settings)
     }
 
-    /// Compiles the text of a scenario.
+    /// Compiles the text of a scenario. Paths in it are relative to the current folder.
     pub fn parse(text: &str, settings: &Settings) -> Result<Self, Error> {
-        Self::compile("scenario", text, settings)
+        Self::compile(Path::new("scenario"), text, settings)
     }
 
-    fn compile(name: &str, text: &str, settings: &Settings) -> Result<Self, Error> {
+    fn compile(path: &Path, text: &str, settings: &Settings) -> Result<Self, Error> {
         let mut sources = Sources::default();
-        let parsed = syntax::parse_file(text, sources.add(name, text).start);
+        let parsed = syntax::parse_file(text, sources.add(&path.display().to_string(), text).start);
         let mut problems = Vec::new();
-        let overrides = settings.overrides(&mut sources, &mut problems);
+        let folder = path.parent().unwrap_or(path).to_owned();
+        let overrides = Overrides { folder, ..settings.overrides(&mut sources, &mut problems) };
         let declarations = parsed.unwrap_or_else(|faults| {
             problems.extend(faults);
             Vec::new()
@@ -129,6 +130,6 @@ impl Settings {
         ];
         problems.extend(limits.into_iter().filter(|(broken, _)| *broken).map(|(_, rule)| Problem::general(rule)));
         let Self { seed, frames, every, skip, fps, size, .. } = *self;
-        Overrides { params, seed, frames, every, skip, fps, size }
+        Overrides { params, seed, frames, every, skip, fps, size, ..Overrides::default() }
     }
 }

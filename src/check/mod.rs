@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 pub use properties::BlockKind;
 
 use crate::diagnostic::{Problem, Span, closest};
-use crate::syntax::ast::{Block, Declaration, Expr, Function, Group, Name, Statement};
+use crate::syntax::ast::{Block, Call, Declaration, Expr, Function, Group, Name, Reaction, Statement};
 
 /// Names whose meaning nothing may hide.
 const RESERVED: [&str; 7] = ["step", "time", "size", "position", "heading", "velocity", "kind"];
@@ -46,6 +46,8 @@ impl Definition<'_> {
 pub struct Outline<'a> {
     pub names: BTreeMap<&'a str, (&'a Name, Definition<'a>)>,
     pub functions: BTreeMap<&'a str, &'a Function>,
+    pub reactions: Vec<&'a Reaction>,
+    pub forces: Vec<&'a Call>,
     pub world: Option<&'a Block>,
     pub render: Option<&'a Block>,
 }
@@ -91,8 +93,8 @@ impl<'a> Outline<'a> {
             }
             Declaration::World(block) => return single_block(&mut self.world, block, BlockKind::World, problems),
             Declaration::Render(block) => return single_block(&mut self.render, block, BlockKind::Render, problems),
-            Declaration::React(reaction) => return problems.push(planned(reaction.call.name.span, "`react`")),
-            Declaration::Force(call) => return problems.push(planned(call.name.span, "`force`")),
+            Declaration::React(reaction) => return self.reactions.push(reaction),
+            Declaration::Force(call) => return self.forces.push(call),
             Declaration::Wall(call) => return problems.push(planned(call.name.span, "`wall`")),
         };
         match reserved(name) {

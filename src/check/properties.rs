@@ -45,9 +45,8 @@ impl BlockKind {
     /// Properties of the language that are refused for now.
     pub fn planned(self) -> &'static [&'static str] {
         match self {
-            Self::World => &["limit", "until"],
-            Self::Species => &["exclusive", "from"],
-            Self::Substrate => &[],
+            Self::World | Self::Substrate => &[],
+            Self::Species => &["exclusive"],
             Self::Render => &["view", "zoom", "loop"],
         }
     }
@@ -57,12 +56,19 @@ const WORLD: &[Property] = &[
     property("size", "`512x512`", "Width and height, in world units"),
     property("edges", "`wrap`", "`wrap` joins opposite edges, `bounce` reflects, and `absorb` removes what leaves"),
     property("seed", "`1`", "The whole number that every random draw follows from"),
-    property("dt", "`1`", "The time that one step stands for. It scales `diffuse` and `time`"),
+    property("dt", "`1`", "The time that one step stands for. It scales `rate:`, `diffuse` and `time`"),
     property("cell", "`1`", "The width of a substrate cell, which must divide the size"),
+    property(
+        "limit",
+        "20 million, or twice the start",
+        "The most particles that may be alive. Passing it stops the run",
+    ),
+    property("until", "none", "A condition that ends the run, checked as each step begins"),
 ];
 
 const SPECIES: &[Property] = &[
     property("count", "`0`", "How many there are at the start; in a family, of each member"),
+    property("from", "none", "The path of a table with a row for each particle, in place of `count`"),
     property("position", "`anywhere()`", "Where each starts"),
     property("heading", "`random(360deg)`", "Which way each faces at the start"),
     property("velocity", "`(0, 0)`", "The starting velocity. A particle with one moves by it when its rules end"),

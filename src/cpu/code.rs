@@ -9,9 +9,10 @@ use fearless_simd::Level;
 
 use super::fusion::{self, Fused};
 use super::loops::{Fold, Routine, Slots, routine};
+use super::sweep::{self, SweepCode};
 use super::taps::{Halo, Tap};
 use crate::ir::op::{Op, formula};
-use crate::ir::{BufferId, CauseId, Domain, Effect, GlobalId, Kernel, Node, NodeId, Tally, Varies};
+use crate::ir::{BufferId, CauseId, Domain, Effect, GlobalId, Kernel, Loop, Node, NodeId, PoolId, Tally, Varies};
 
 /// What an entry of the operand table points at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,8 +65,23 @@ pub enum Instruction {
     Repeat {
         times: usize,
         round: usize,
+        bears: bool,
         body: Vec<Instruction>,
     },
+    /// Takes a word for each particle that this round bears.
+    Bear {
+        born: usize,
+        value: usize,
+    },
+    Search(usize),
+}
+
+/// What code is compiled for.
+pub struct Setting {
+    pub level: Level,
+    pub halo: Halo,
+    /// How many buffers the program has.
+    pub buffers: usize,
 }
 
 pub struct Code {
@@ -79,6 +95,11 @@ pub struct Code {
     /// The buffers that tiles pass through in order, each with the lowest row that is read below the tile's own.
     pub streams: Vec<(BufferId, usize)>,
     pub stored: Vec<BufferId>,
+    /// The slots that point into buffers.
+    pub windows: Vec<(usize, BufferId)>,
+    pub sweeps: Vec<SweepCode>,
+    /// The column that each `Bear` fills.
+    pub born: Vec<(PoolId, BufferId)>,
 }
 
 /// An instruction whose operands are still nodes.
@@ -87,14 +108,15 @@ enum Item<'k> {
     Effect(&'k Effect),
     /// A stop on this value not being finite.
     Watch(CauseId, NodeId),
-    Begin(NodeId),
+    Begin(&'k Loop),
     End,
 }
 
 struct Compiler<'k> {
     kernel: &'k Kernel,
-    halo: &'k Halo,
-    level: Level,
+    setting: &'k Setting,
+    /// The pool that the loop being compiled adds to.
+    bears: Option<PoolId>,
     varies: Vec<Varies>,
     fused: Fused,
     /// The last item to read each node.
@@ -110,8 +132,9 @@ struct Compiler<'k> {
 }
 
 impl Code {
-    pub fn new(kernel: &Kernel, halo: &Halo, level: Level) -> Self {
-        let written: Vec<BufferId> = kernel.all_effects().flat_map(Effect::buffers).collect();
+    pub fn new(kernel: &Kernel, setting: &Setting) -> Self {
+        let looped = kernel.loops.iter().filter(|repeat| repeat.bears.is_none()).flat_map(|repeat| &repeat.effects);
+        let written: Vec<BufferId> = kernel.effects.iter().chain(looped).flat_map(Effect::buffers).collect();
         let mut remote = kernel.nodes.iter().filter(|node| !matches!(node, Node::Load(_))).filter_map(Node::buffer);
         assert!(!remote.any(|buffer| written.contains(&buffer)), "a kernel reads other lanes of what it writes");
 
@@ -124,8 +147,8 @@ impl Code {
         let buffers: Vec<BufferId> = stored.clone().map(|(_, (buffer, _))| buffer).collect();
         let mut compiler = Compiler {
             kernel,
-            halo,
-            level,
+            setting,
+            bears: None,
             varies: kernel.variation(),
             fused: fusion::fuse(kernel),
             last_read: vec![0; kernel.nodes.len()],
@@ -143,6 +166,9 @@ impl Code {
                 tallies: Vec::new(),
                 streams: streams(kernel, &buffers),
                 stored: buffers,
+                windows: Vec::new(),
+                sweeps: Vec::new(),
+                born: Vec::new(),
             },
         };
         let items = compiler.order();
@@ -155,6 +181,7 @@ impl Code {
     pub fn cost(&self) -> usize {
         let cost = |instruction: &Instruction| match instruction {
             Instruction::Repeat { body, .. } => 8 * body.len(),
+            Instruction::Search(sweep) => 200 + 20 * self.sweeps[*sweep].body.cost(),
             _ => 1,
         };
         self.instructions.iter().map(cost).sum()
@@ -166,7 +193,8 @@ impl<'k> Compiler<'k> {
         match item {
             Item::Node(id) => self.fused.inputs(self.kernel, *id).to_vec(),
             Item::Effect(effect) => effect.inputs(),
-            Item::Watch(_, value) | Item::Begin(value) => vec![*value],
+            Item::Watch(_, value) => vec![*value],
+            Item::Begin(repeat) => vec![repeat.times],
             Item::End => Vec::new(),
         }
     }
@@ -206,7 +234,7 @@ impl<'k> Compiler<'k> {
         let mut tail = Vec::new();
         for repeat in &self.kernel.loops {
             let effects: Vec<Item> = repeat.effects.iter().map(|effect| self.item(effect)).collect();
-            tail.push(Item::Begin(repeat.times));
+            tail.push(Item::Begin(repeat));
             tail.extend(
                 self.needed(effects.iter(), true).into_iter().map(Item::Node).chain(effects).chain([Item::End]),
             );
@@ -243,6 +271,9 @@ impl<'k> Compiler<'k> {
 
     fn slot(&mut self, source: Source) -> usize {
         *self.known.entry(source).or_insert_with(|| {
+            if let Source::Window(buffer) = source {
+                self.code.windows.push((self.code.sources.len(), buffer));
+            }
             self.code.sources.push(source);
             self.code.sources.len() - 1
         })
@@ -285,8 +316,9 @@ impl<'k> Compiler<'k> {
                 Item::Watch(cause, value) => {
                     Some(Instruction::Stop { cause, test: Fold::AnyNotFinite, value: self.of(value) })
                 }
-                Item::Begin(times) => {
-                    outer = Some((std::mem::take(&mut self.code.instructions), self.of(times)));
+                Item::Begin(repeat) => {
+                    outer = Some((std::mem::take(&mut self.code.instructions), self.of(repeat.times)));
+                    self.bears = repeat.bears;
                     None
                 }
                 Item::End => outer.take().map(|(before, times)| {
@@ -296,7 +328,12 @@ impl<'k> Compiler<'k> {
                         .filter(|it| *it.1 == Varies::ByRound)
                         .for_each(|it| *it.0 = None);
                     let body = std::mem::replace(&mut self.code.instructions, before);
-                    Instruction::Repeat { times, round: self.slot(Source::Round), body }
+                    Instruction::Repeat {
+                        times,
+                        round: self.slot(Source::Round),
+                        bears: self.bears.take().is_some(),
+                        body,
+                    }
                 }),
             };
             self.code.instructions.extend(instruction);
@@ -322,9 +359,12 @@ impl<'k> Compiler<'k> {
                 return Some(self.copy(from, to));
             }
             Node::Load(buffer) => Source::Window(buffer),
+            // The later folds of a sweep have their slots already.
+            Node::Fold(_) => return self.slots[id.index()].is_none().then(|| self.sweep(id)).flatten(),
+            Node::Search(_) | Node::Pair { .. } | Node::Other { .. } => unreachable!("pairs belong to a sweep"),
             Node::Tap { grid, dx, dy, outside } => {
                 let (to, scratch) = (self.alias(id, Source::Tap(id)), self.register(id));
-                return Some(Instruction::Tap { tap: self.halo.tap(grid, [dx, dy], outside), to, scratch });
+                return Some(Instruction::Tap { tap: self.setting.halo.tap(grid, [dx, dy], outside), to, scratch });
             }
             Node::Gather { buffer, index } | Node::Lookup { table: buffer, index } => {
                 return Some(Instruction::Gather { buffer, index: self.of(index), to: self.destination(id, at) });
@@ -353,10 +393,25 @@ impl<'k> Compiler<'k> {
             slots.results[usize::from(1 - part)] =
                 if twin { self.destination(NodeId::at(id.index() + 1), at) } else { self.slot(Source::Discard) };
         }
-        Instruction::Compute(self.fused.routine(op, id)(self.level), slots)
+        Instruction::Compute(self.fused.routine(op, id)(self.setting.level), slots)
+    }
+
+    fn sweep(&mut self, first: NodeId) -> Option<Instruction> {
+        let sweep = self.kernel.sweep(first.index())?;
+        for at in sweep.nodes.clone() {
+            self.slots[at] = Some(self.register(NodeId::at(at)));
+        }
+        let (setting, slot) = (self.setting, |id: NodeId| self.of(id));
+        let code = sweep::compile(self.kernel, &sweep, setting.buffers, &slot, &|body| Code::new(body, setting));
+        self.code.sweeps.push(code);
+        Some(Instruction::Search(self.code.sweeps.len() - 1))
     }
 
     fn effect(&mut self, effect: &Effect) -> Option<Instruction> {
+        if let (Some(pool), &Effect::Store { buffer, value }) = (self.bears, effect) {
+            self.code.born.push((pool, buffer));
+            return Some(Instruction::Bear { born: self.code.born.len() - 1, value: self.of(value) });
+        }
         match *effect {
             Effect::Store { buffer, value } => {
                 let (from, to) = (self.of(value), self.slot(Source::Window(buffer)));
@@ -382,7 +437,7 @@ impl<'k> Compiler<'k> {
     }
 
     fn copy(&self, from: usize, to: usize) -> Instruction {
-        Instruction::Compute(routine::<formula::Or>(self.level), Slots { args: [from; _], results: [to; 2] })
+        Instruction::Compute(routine::<formula::Or>(self.setting.level), Slots { args: [from; _], results: [to; 2] })
     }
 }
 

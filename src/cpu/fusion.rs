@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use fearless_simd::Level;
 
 use super::loops::{Chain, Routine, routine};
+use super::sweep::body_nodes;
 use crate::ir::op::{Formula, Op, WithFormula, formula};
-use crate::ir::{Effect, Kernel, Node, NodeId};
+use crate::ir::{Effect, Kernel, Node, NodeId, Varies};
 
 /// Makes a routine for an instruction set.
 type Maker = fn(Level) -> Routine;
@@ -15,13 +16,16 @@ type Maker = fn(Level) -> Routine;
 pub struct Fused {
     /// The nodes that take one of their arguments' work into their own loop, with the inputs that they then have.
     chains: HashMap<NodeId, (Maker, Vec<NodeId>)>,
+    /// For each fold, what its sweep reads of the lane.
+    swept: HashMap<NodeId, Vec<NodeId>>,
     /// For each condition that only says "this is not finite" to a stop, the value to look at.
     pub watched: HashMap<NodeId, NodeId>,
 }
 
 impl Fused {
     pub fn inputs<'a>(&'a self, kernel: &'a Kernel, id: NodeId) -> &'a [NodeId] {
-        self.chains.get(&id).map_or(kernel.nodes[id.index()].inputs(), |(_, inputs)| inputs)
+        let inputs = self.chains.get(&id).map(|(_, inputs)| inputs).or(self.swept.get(&id));
+        inputs.map_or(kernel.nodes[id.index()].inputs(), Vec::as_slice)
     }
 
     pub fn routine(&self, op: Op, id: NodeId) -> Maker {
@@ -93,6 +97,13 @@ pub fn fuse(kernel: &Kernel) -> Fused {
 
     let varies = kernel.variation();
     for id in ids {
+        if let Some(sweep) = kernel.sweep(id.index()).filter(|_| !fused.swept.contains_key(&id)) {
+            let read =
+                body_nodes(kernel, &varies, &sweep).into_iter().filter(|it| varies[it.index()] != Varies::ByPair);
+            let inputs = read.chain(sweep.search.inputs).chain(sweep.folds.iter().map(|(fold, _)| fold.wanted()));
+            fused.swept.insert(id, inputs.collect());
+            fused.swept.extend(sweep.nodes.skip(1).map(|later| (NodeId::at(later), vec![id])));
+        }
         let (Some((outer, _)), inputs) = (applied(id), kernel.nodes[id.index()].inputs()) else { continue };
         let found = inputs.iter().enumerate().find_map(|(at, &input)| {
             let alone = readers[input.index()] == 1 && varies[input.index()] == varies[id.index()];

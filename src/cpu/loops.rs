@@ -28,8 +28,17 @@ impl<'a> Operand<'a> {
         Self { words, step: BLOCK }
     }
 
+    #[inline(always)]
     pub fn lane(self, lane: usize) -> u32 {
         self.words[if self.step == 0 { 0 } else { lane }].get()
+    }
+
+    /// The lanes from `first`, which is a multiple of the width.
+    #[inline(always)]
+    pub fn vector<S: Simd>(self, simd: S, first: usize) -> Lanes<S> {
+        Self { words: &self.words[first / BLOCK * self.step..], ..self }
+            .cursor(1)
+            .load(simd, first % BLOCK / WIDTH * WIDTH)
     }
 
     #[inline(always)]
@@ -64,6 +73,21 @@ impl Cursor<'_> {
     fn advance(&mut self) {
         self.at = self.at.wrapping_add(self.step);
     }
+}
+
+/// As many words from `at` as the processor's own vectors hold.
+#[inline(always)]
+pub fn load<S: Simd>(simd: S, words: &[Cell<u32>], at: usize) -> S::u32s {
+    let words = &words[at..at + S::u32s::LEN];
+    // SAFETY: these words exist, and nothing writes them while this reference is alive.
+    S::u32s::from_slice(simd, unsafe { std::slice::from_raw_parts(words.as_ptr().cast(), words.len()) })
+}
+
+#[inline(always)]
+pub fn store<S: Simd>(words: &[Cell<u32>], at: usize, vector: S::u32s) {
+    let words = &words[at..at + S::u32s::LEN];
+    // SAFETY: these words exist and are in cells, and no other reference to them is used while this one is alive.
+    vector.store_slice(unsafe { std::slice::from_raw_parts_mut(words.as_ptr().cast_mut().cast(), words.len()) });
 }
 
 /// The operands of an instruction, as places in a table.

@@ -103,6 +103,11 @@ impl<'a> Shared<'a> {
         Self(buffers.iter_mut().map(Words::cells).collect())
     }
 
+    /// The same buffers, followed by a task's private ones.
+    pub fn and(&self, private: impl Iterator<Item = &'a [Cell<u32>]>) -> Self {
+        Self(self.0.iter().copied().chain(private).collect())
+    }
+
     /// A buffer with its slack.
     pub fn padded(&self, buffer: BufferId) -> &'a [Cell<u32>] {
         self.0[buffer.index()]

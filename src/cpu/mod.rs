@@ -7,29 +7,32 @@ mod lanes;
 mod level;
 mod loops;
 mod memory;
+mod scan;
 mod scatter;
+mod search;
 mod sort;
+mod sweep;
 mod taps;
 mod tile;
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::time::Instant;
 
-use fearless_simd::Level;
 pub use level::Simd;
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
-use self::code::Code;
+use self::code::{Code, Setting};
 use self::memory::{Shared, Words};
-use self::scatter::Target;
 use self::sort::Sorter;
 use self::taps::Halo;
-use self::tile::{Context, TILE, Task};
-use crate::ir::machine::{Machine, MachineError, StageTimes, require_memory};
-use crate::ir::space::Bins;
-use crate::ir::{Action, BLOCK, Buffer, BufferId, Domain, GlobalId, Kernel, Node, Plan, PoolId, Program};
+use self::tile::{Context, Outcome, TILE, Task};
+use crate::ir::bins::Bins;
+use crate::ir::machine::{Cursor, Machine, MachineError, StageTimes, require_memory};
+use crate::ir::{Action, BLOCK, Buffer, BufferId, Domain, GlobalId, Kernel, Node, Plan, PoolId, Program, Tally};
 
 /// Instructions times lanes that make a task worth handing to another thread.
 const WORK_PER_TASK: usize = 100_000;
@@ -39,11 +42,12 @@ const TASKS_PER_THREAD: usize = 4;
 pub struct Cpu {
     program: Arc<Program>,
     threads: Arc<ThreadPool>,
-    level: Level,
-    halo: Halo,
+    setting: Setting,
     buffers: Vec<Words>,
     globals: Vec<u32>,
     counts: Vec<usize>,
+    /// The lanes that each pool's columns have room for.
+    capacities: Vec<usize>,
     sorters: Vec<Sorter>,
     /// The code of each pass, for the plans that have been prepared.
     plans: [Option<Arc<[Option<Code>]>>; Plan::ALL.len()],
@@ -54,11 +58,11 @@ impl Cpu {
     pub fn new(program: Arc<Program>, threads: Arc<ThreadPool>, simd: Simd) -> Result<Self, MachineError> {
         let mut cpu = Self {
             threads,
-            level: simd.level(),
-            halo: Halo::new(&program),
+            setting: Setting { level: simd.level(), halo: Halo::new(&program), buffers: program.buffers.len() },
             buffers: program.buffers.iter().map(|_| Words::default()).collect(),
             globals: program.globals.clone(),
             counts: program.pools.iter().map(|pool| pool.count as usize).collect(),
+            capacities: program.pools.iter().map(|pool| pool.count as usize).collect(),
             sorters: program.pools.iter().map(|_| Sorter::default()).collect(),
             plans: Default::default(),
             times: None,
@@ -71,7 +75,7 @@ impl Cpu {
 
     /// Gives memory to those of `buffers` that lack it, if that and `more` bytes are to be had.
     fn allocate(&mut self, buffers: &[BufferId], more: u64) -> Result<(), MachineError> {
-        let words = |id: BufferId| self.program.words(id, |pool| self.counts[pool.index()]);
+        let words = |id: BufferId| self.program.words(id, |pool| self.capacities[pool.index()]);
         let missing: Vec<(BufferId, usize)> =
             buffers.iter().filter(|id| self.buffers[id.index()].is_empty()).map(|&id| (id, words(id))).collect();
         require_memory(missing.iter().map(|&(_, words)| 4 * words as u64).sum::<u64>() + more)?;
@@ -90,7 +94,7 @@ impl Cpu {
         }
         self.allocate(&self.program.buffers_of(&[plan]), 0)?;
         let codes = self.program.plan(plan).iter().map(|pass| match &pass.action {
-            Action::Run(kernel) if kernel.domain != Domain::Once => Some(Code::new(kernel, &self.halo, self.level)),
+            Action::Run(kernel) if kernel.domain != Domain::Once => Some(Code::new(kernel, &self.setting)),
             _ => None,
         });
         Ok(self.plans[plan as usize].insert(codes.collect()).clone())
@@ -98,19 +102,23 @@ impl Cpu {
 
     fn run_plan(&mut self, plan: Plan, steps: Range<u32>) -> Result<(), MachineError> {
         let (program, codes) = (self.program.clone(), self.prepare(plan)?);
-        for step in steps {
-            for (pass, code) in program.plan(plan).iter().zip(&*codes).filter(|(pass, _)| pass.is_due(step)) {
-                let began = self.times.is_some().then(Instant::now);
-                match (&pass.action, code) {
-                    (_, Some(code)) => self.run_code(code)?,
-                    (Action::Run(_), None) if self.globals[GlobalId::STOPPED.index()] != 0 => return Ok(()),
-                    (Action::Run(kernel), None) => self.run_once(kernel),
-                    (Action::Swap(a, b), None) => self.buffers.swap(a.index(), b.index()),
-                    (Action::Sort(pool), None) => self.sort(*pool)?,
+        let mut cursor = Cursor::new(program.plan(plan), steps);
+        while let Some(pass) = cursor.next() {
+            let began = self.times.is_some().then(Instant::now);
+            match (&pass.action, &codes[cursor.place()]) {
+                (_, Some(code)) => self.run_code(code)?,
+                (Action::Run(_), _) if self.globals[GlobalId::STOPPED.index()] != 0 => break,
+                (Action::Run(kernel), _) => self.run_once(kernel),
+                (Action::Swap(a, b), _) => self.buffers.swap(a.index(), b.index()),
+                (&Action::Sort { pool, reach }, _) => self.sort(pool, reach)?,
+                (&Action::Again { unsettled, back }, _) => {
+                    if std::mem::take(&mut self.globals[unsettled.index()]) != 0 {
+                        cursor.go_back(back);
+                    }
                 }
-                if let Some((times, began)) = self.times.as_mut().zip(began) {
-                    times.add(pass.stage, began.elapsed());
-                }
+            }
+            if let Some((times, began)) = self.times.as_mut().zip(began) {
+                times.add(pass.stage, began.elapsed());
             }
         }
         Ok(())
@@ -156,30 +164,72 @@ impl Cpu {
     }
 
     fn run_code(&mut self, code: &Code) -> Result<(), MachineError> {
-        let mut turns = self.divide(code);
-        let memory = Shared::new(&mut self.buffers);
-        let context = Context { level: self.level, code, memory: &memory, globals: &self.globals, halo: &self.halo };
+        let (mut turns, births) = (self.divide(code), AtomicU64::new(0));
+        let Self { program, globals, sorters, buffers, setting: Setting { level, halo, .. }, .. } = self;
+        let memory = &Shared::new(buffers);
+        let context = Context { level: *level, program, code, memory, globals, halo, sorters, births: &births };
         for tasks in &mut turns {
             while tasks.iter().any(|task| !task.pending.is_empty()) {
-                tasks.par_iter_mut().with_max_len(1).try_for_each(|task| task.run(&context))?;
-                let targets: Vec<_> = code.targets.iter().map(|&it| Target::new(&memory, it, &(0.0..1.0))).collect();
-                for spill in tasks.iter_mut().flat_map(|task| task.spills.drain(..)) {
-                    targets[spill.target as usize].add(spill.index, spill.amount);
+                match &mut tasks[..] {
+                    [only] => only.run(&context)?,
+                    all => all.par_iter_mut().with_max_len(1).try_for_each(|task| task.run(&context))?,
                 }
+                scatter::land_spills(
+                    memory,
+                    &code.targets,
+                    tasks.iter().map(|task| &task.outcome.spills[..]).collect(),
+                );
+                tasks.iter_mut().for_each(|task| task.outcome.spills.clear());
             }
         }
-        for task in turns.iter().flatten() {
-            code.tallies.iter().zip(&task.tallies).for_each(|(tally, &part)| tally.absorb(&mut self.globals, part));
-            let stopped = &mut self.globals[GlobalId::STOPPED.index()];
-            *stopped = task.stopped.max(*stopped);
+        let outcomes: Vec<Outcome> = turns.into_iter().flatten().map(|task| task.outcome).collect();
+        for outcome in &outcomes {
+            code.tallies.iter().zip(&outcome.tallies).for_each(|(tally, &part)| tally.absorb(&mut self.globals, part));
+            Tally::Max(GlobalId::STOPPED).absorb(&mut self.globals, outcome.stopped.into());
+        }
+        if (1..=self.program.limit.into()).contains(&births.into_inner()) {
+            self.admit(code, &outcomes)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Adds the newborn to the ends of their pools.
+    fn admit(&mut self, code: &Code, outcomes: &[Outcome]) -> Result<(), MachineError> {
+        let mut ends: HashMap<BufferId, usize> = HashMap::new();
+        let counts = self.counts.clone();
+        for (at, &(pool, column)) in code.born.iter().enumerate() {
+            let end = ends.entry(column).or_insert(counts[pool.index()]);
+            for words in outcomes.iter().filter_map(|outcome| outcome.born.get(at)) {
+                self.reserve(pool, *end + words.len())?;
+                self.buffers[column.index()][*end..][..words.len()].copy_from_slice(words);
+                *end += words.len();
+            }
+            self.counts[pool.index()] = self.counts[pool.index()].max(*end);
         }
         Ok(())
     }
 
-    fn sort(&mut self, id: PoolId) -> Result<(), MachineError> {
+    fn reserve(&mut self, pool: PoolId, lanes: usize) -> Result<(), MachineError> {
+        if lanes <= self.capacities[pool.index()] {
+            return Ok(());
+        }
+        let capacity = (lanes + lanes / 4).next_multiple_of(TILE);
+        let of_pool = |at: &usize| self.program.buffers[*at] == Buffer::Column(pool) && !self.buffers[*at].is_empty();
+        let columns: Vec<usize> = (0..self.buffers.len()).filter(of_pool).collect();
+        require_memory(4 * ((capacity - self.capacities[pool.index()]) * (columns.len() + 2) + capacity) as u64)?;
+        for at in columns {
+            let old = std::mem::replace(&mut self.buffers[at], Words::new(capacity, at)?);
+            self.buffers[at][..old.len()].copy_from_slice(&old);
+        }
+        self.capacities[pool.index()] = capacity;
+        Ok(())
+    }
+
+    fn sort(&mut self, id: PoolId, reach: Option<u32>) -> Result<(), MachineError> {
         let (pool, count) = (&self.program.pools[id.index()], &mut self.counts[id.index()]);
-        let bins = Bins::tiles(&self.program.space, *count);
-        *count = self.sorters[id.index()].sort(self.level, &mut self.buffers, pool, *count, &bins)?;
+        let bins = Bins::new(&self.program.space, *count, reach);
+        *count = self.sorters[id.index()].sort(self.setting.level, &mut self.buffers, pool, *count, bins)?;
         Ok(())
     }
 }

@@ -6,6 +6,8 @@
 use std::cell::Cell;
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use super::loops::Operand;
 use super::memory::Shared;
 use crate::ir::{BufferId, add_wide};
@@ -67,6 +69,26 @@ impl<'a> Target<'a> {
             (0..lanes).for_each(|lane| land(self, indices.lane(lane), amounts.lane(lane)));
         }
     }
+}
+
+/// Adds what tasks set aside. If that is much, each thread looks through all of it for its own part of the grids.
+pub fn land_spills(memory: &Shared, targets: &[(BufferId, Option<BufferId>)], spills: Vec<&[Spill]>) {
+    const PER_THREAD: usize = 4096;
+    let parts = spills
+        .iter()
+        .map(|spills| spills.len())
+        .sum::<usize>()
+        .div_ceil(PER_THREAD)
+        .min(rayon::current_num_threads().min(4));
+    (0..parts).into_par_iter().for_each(|part| {
+        let owned = part as f64 / parts as f64..(part + 1) as f64 / parts as f64;
+        let targets: Vec<Target> = targets.iter().map(|&buffers| Target::new(memory, buffers, &owned)).collect();
+        spills
+            .iter()
+            .copied()
+            .flatten()
+            .for_each(|spill| _ = targets[spill.target as usize].add(spill.index, spill.amount));
+    });
 }
 
 /// For each of some bands of particles, the part of the world's height that it may own.

@@ -9,11 +9,13 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::memory::Words;
+use crate::ir::bins::Bins;
 use crate::ir::machine::MachineError;
-use crate::ir::space::Bins;
+use crate::ir::word::Int;
 use crate::ir::{DEAD, Pool};
 
 const CHUNK: usize = 512;
+const STRIDE: usize = 16;
 /// Fewer particles than this for each task are not worth a thread.
 const PER_TASK: usize = 8192;
 
@@ -24,6 +26,7 @@ pub struct Sorter {
     order: Words,
     /// Where each bin starts, and then where the last ends.
     pub starts: Vec<u32>,
+    pub bins: Bins,
 }
 
 impl Sorter {
@@ -38,7 +41,7 @@ impl Sorter {
         buffers: &mut [Words],
         pool: &Pool,
         count: usize,
-        bins: &Bins,
+        bins: Bins,
     ) -> Result<usize, MachineError> {
         let capacity = buffers[pool.position[0].index()].len();
         if self.keys.len() != capacity {
@@ -47,9 +50,10 @@ impl Sorter {
         let columns = &*buffers;
         let spans: Vec<RangeInclusive<u32>> =
             (self.keys[..count].par_chunks_mut(CHUNK).with_min_len(PER_TASK / CHUNK).enumerate())
-                .map(|(chunk, keys)| dispatch!(level, _ => find_keys(keys, chunk * CHUNK, columns, pool, bins)))
+                .map(|(chunk, keys)| dispatch!(level, _ => find_keys(keys, chunk * CHUNK, columns, pool, &bins)))
                 .collect();
         let alive = self.find_order(count, bins.len(), &spans);
+        self.bins = bins;
 
         for column in &pool.columns {
             let (from, order) = (&buffers[column.index()][..], &self.order[..alive]);
@@ -85,9 +89,12 @@ impl Sorter {
                 let (counts, first) = (&mut **counts, range.start as u32);
                 counts.fill(0);
                 for (_, keys) in chunks(range) {
-                    for key in keys {
-                        if let Some(count) = counts.get_mut(key.wrapping_sub(first) as usize) {
-                            *count += 1;
+                    // Neighbours often share a bin, and adding to one word twice in a row stalls.
+                    for offset in 0..STRIDE {
+                        for key in keys.iter().skip(offset).step_by(STRIDE) {
+                            if let Some(count) = counts.get_mut(key.wrapping_sub(first) as usize) {
+                                *count += 1;
+                            }
                         }
                     }
                 }
@@ -123,7 +130,7 @@ fn find_keys(keys: &mut [u32], first: usize, buffers: &[Words], pool: &Pool, bin
     keys.fill(0);
     for (column, &axis) in pool.position.iter().zip(&bins.axes).rev() {
         for (key, &at) in keys.iter_mut().zip(&buffers[column.index()][first..]) {
-            *key = key.wrapping_mul(axis.count).wrapping_add(axis.bin(at));
+            *key = key.wrapping_mul(axis.count).wrapping_add(axis.bin(Int(at)).0);
         }
     }
     let span = keys.iter().fold((u32::MAX, 0), |(lo, hi), &key| (lo.min(key), hi.max(key)));

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use fearless_simd::Level;
 
@@ -10,11 +11,13 @@ use super::flush::flushing;
 use super::loops::{self, Fold, Operand};
 use super::memory::{LINE, Shared, Words, prefetch};
 use super::scatter::{Spill, Target};
+use super::search::Searcher;
+use super::sort::Sorter;
 use super::taps::Halo;
 use crate::ir::machine::MachineError;
-use crate::ir::{BLOCK, Domain, Shape, Tally};
+use crate::ir::{BLOCK, Domain, Program, Shape, Tally};
 
-/// Lanes in a tile: enough to spread the cost of each instruction, and few enough to stay in the L1 cache.
+/// Lanes in a tile: enough to spread the cost of each instruction, and few enough to stay in the nearest caches.
 pub const TILE: usize = 1024;
 /// Words of the next tile that each instruction asks for.
 const PREFETCH: usize = 256;
@@ -24,23 +27,35 @@ const MAX_SPILLS: usize = 1 << 16;
 /// What the tasks of one kernel have in common.
 pub struct Context<'a> {
     pub level: Level,
+    pub program: &'a Program,
     pub code: &'a Code,
     pub memory: &'a Shared<'a>,
     pub globals: &'a [u32],
     pub halo: &'a Halo,
+    pub sorters: &'a [Sorter],
+    /// How many particles the tasks have asked to bear.
+    pub births: &'a AtomicU64,
 }
 
-/// A share of a kernel's lanes, and what came of it.
+/// A share of a kernel's lanes.
 #[derive(Default)]
 pub struct Task {
     /// The particles or the rows that are still to run.
     pub pending: Range<usize>,
     /// The part of each scatter target, from 0 to 1, that no other running task writes.
     pub owned: Range<f64>,
+    pub outcome: Outcome,
+}
+
+/// What a task leaves to be merged with the others'.
+#[derive(Default)]
+pub struct Outcome {
     pub spills: Vec<Spill>,
     pub tallies: Vec<i64>,
     /// The complement of the lowest cause, or zero.
     pub stopped: u32,
+    /// The words of the newborn, for each of the code's `born`.
+    pub born: Vec<Vec<u32>>,
 }
 
 /// The lanes being worked on.
@@ -52,77 +67,120 @@ pub struct Tile {
     pub lanes: usize,
 }
 
-struct Worker<'a> {
+pub struct Worker<'a> {
     context: &'a Context<'a>,
+    code: &'a Code,
+    pub memory: &'a Shared<'a>,
     shape: Shape,
     table: Vec<Operand<'a>>,
     targets: Vec<Target<'a>>,
-    task: &'a mut Task,
+    searchers: Vec<Searcher<'a>>,
+    outcome: Outcome,
+    /// The lanes that bear a particle in this round.
+    parents: Vec<usize>,
     /// What the next tile will read and write, and is still to be prefetched.
     upcoming: Vec<&'a [Cell<u32>; PREFETCH]>,
+}
+
+/// The words of scratch that a worker for `code` takes, with registers of `length`.
+fn scratch_words(code: &Code, length: usize) -> usize {
+    let bodies: usize = code.sweeps.iter().map(|sweep| scratch_words(&sweep.body, TILE)).sum();
+    code.registers * length + code.sources.len() * BLOCK + bodies
 }
 
 impl Task {
     /// Runs until it is done, or until its spills need attention.
     pub fn run(&mut self, context: &Context) -> Result<(), MachineError> {
         let code = context.code;
-        let (shape, longest) = match code.domain {
-            Domain::Grid(shape) => (shape, shape.width as usize),
-            _ => (Shape::new(1, 1), self.pending.len()),
-        };
+        let longest = if let Domain::Grid(shape) = code.domain { shape.width as usize } else { self.pending.len() };
         let length = longest.div_ceil(longest.div_ceil(TILE).max(1)).next_multiple_of(BLOCK);
-        let mut scratch = Words::new(code.registers * length + code.sources.len() * BLOCK, 0)?;
-        let (registers, mut blocks) = scratch.cells().split_at(code.registers * length);
-        let mut uniform = |word: u32| {
-            let words = blocks.split_off(..BLOCK).unwrap_or_default();
-            words.iter().for_each(|lane| lane.set(word));
-            Operand { words, step: 0 }
-        };
-        let operand = |source: &Source| match *source {
-            Source::Register(at) => Operand::lanes(&registers[at * length..][..length]),
-            Source::Constant(bits) => uniform(bits),
-            Source::Global(global) => uniform(context.globals[global.index()]),
-            Source::Row | Source::Round | Source::Discard => uniform(0),
-            Source::Window(_) | Source::Tap(_) => Operand::default(),
-        };
-        let table = code.sources.iter().map(operand).collect();
-        let targets = code.targets.iter().map(|&buffers| Target::new(context.memory, buffers, &self.owned)).collect();
-        self.tallies.resize(code.tallies.len(), 0);
-        let mut worker = Worker { context, shape, table, targets, task: self, upcoming: Vec::new() };
-        flushing(|| worker.run(length));
+        let private = code.sweeps.iter().map(|sweep| sweep.arrays).max().unwrap_or(0) * (TILE + BLOCK);
+        let mut scratch = Words::new(private + scratch_words(code, length), 0)?;
+        let (private, mut scratch) = scratch.cells().split_at(private);
+        let memory = context.memory.and(private.chunks(TILE + BLOCK));
+
+        let mut worker = Worker::new(context, code, &memory, length, &mut scratch);
+        worker.targets = code.targets.iter().map(|&buffers| Target::new(&memory, buffers, &self.owned)).collect();
+        worker.outcome = std::mem::take(&mut self.outcome);
+        worker.outcome.tallies.resize(code.tallies.len(), 0);
+        worker.outcome.born.resize(code.born.len(), Vec::new());
+        flushing(|| worker.run(&mut self.pending, length));
+        self.outcome = worker.outcome;
         Ok(())
     }
 }
 
 impl<'a> Worker<'a> {
-    fn run(&mut self, length: usize) {
-        while !self.task.pending.is_empty() && self.task.spills.len() < MAX_SPILLS {
-            let Range { start, end } = self.task.pending;
-            if let Domain::Grid(Shape { width, .. }) = self.context.code.domain {
+    fn new(
+        context: &'a Context,
+        code: &'a Code,
+        memory: &'a Shared,
+        length: usize,
+        scratch: &mut &'a [Cell<u32>],
+    ) -> Self {
+        let mut operand = |source: &Source| {
+            let word = match *source {
+                Source::Register(_) => return Operand::lanes(scratch.split_off(..length).unwrap_or_default()),
+                Source::Window(_) | Source::Tap(_) => return Operand::default(),
+                Source::Constant(bits) => bits,
+                Source::Global(global) => context.globals[global.index()],
+                Source::Row | Source::Round | Source::Discard => 0,
+            };
+            let words = scratch.split_off(..BLOCK).unwrap_or_default();
+            words.iter().for_each(|lane| lane.set(word));
+            Operand { words, step: 0 }
+        };
+        let table = code.sources.iter().map(&mut operand).collect();
+        let searchers = code.sweeps.iter().map(|sweep| {
+            let (program, body) = (context.program, Self::new(context, &sweep.body, memory, TILE, scratch));
+            Searcher::new(
+                sweep,
+                body,
+                &program.space,
+                &program.pools[sweep.pool.index()],
+                &context.sorters[sweep.pool.index()],
+            )
+        });
+        Self {
+            context,
+            code,
+            memory,
+            shape: if let Domain::Grid(shape) = code.domain { shape } else { Shape { width: 0, height: 1, stride: 0 } },
+            table,
+            targets: Vec::new(),
+            searchers: searchers.collect(),
+            outcome: Outcome::default(),
+            parents: Vec::new(),
+            upcoming: Vec::new(),
+        }
+    }
+
+    fn run(&mut self, pending: &mut Range<usize>, length: usize) {
+        while pending.start < pending.end && self.outcome.spills.len() < MAX_SPILLS {
+            if let Domain::Grid(Shape { width, .. }) = self.code.domain {
                 for x in (0..width as usize).step_by(length) {
-                    self.tile(Tile { x, y: start, lanes: length.min(width as usize - x) });
+                    self.tile(Tile { x, y: pending.start, lanes: length.min(width as usize - x) });
                 }
-                self.context.halo.fill(self.context.memory, &self.context.code.stored, self.shape, start);
-                self.task.pending.start += 1;
+                self.context.halo.fill(self.memory, &self.code.stored, self.shape, pending.start);
+                pending.start += 1;
             } else {
-                self.tile(Tile { x: start, y: 0, lanes: length.min(end - start) });
-                self.task.pending.start = end.min(start + length);
+                self.tile(Tile { x: pending.start, y: 0, lanes: length.min(pending.len()) });
+                pending.start = pending.end.min(pending.start + length);
             }
         }
     }
 
-    fn tile(&mut self, tile: Tile) {
-        let (code, first) = (self.context.code, tile.y * self.shape.stride as usize + tile.x);
-        for (operand, source) in self.table.iter_mut().zip(&code.sources) {
-            if let Source::Window(buffer) = *source {
-                *operand = Operand::lanes(&self.context.memory.padded(buffer)[first..]);
-            }
+    pub fn tile(&mut self, tile: Tile) {
+        let (code, stride) = (self.code, self.shape.stride as usize);
+        let first = tile.y * stride + tile.x;
+        for &(slot, buffer) in &code.windows {
+            self.table[slot] = Operand::lanes(&self.memory.padded(buffer)[first..]);
         }
-        let (stride, ends_row) = (self.shape.stride as usize, tile.x + tile.lanes == self.shape.width as usize);
-        let next = if ends_row { (tile.y + 1) * stride } else { first + tile.lanes };
+        let next =
+            if tile.x + tile.lanes == self.shape.width as usize { (tile.y + 1) * stride } else { first + tile.lanes };
         self.upcoming.clear();
         for &(buffer, dy) in &code.streams {
-            let words = self.context.memory.padded(buffer).get(next + dy * stride..).unwrap_or_default();
+            let words = self.memory.padded(buffer).get(next + dy * stride..).unwrap_or_default();
             self.upcoming.extend(words.as_chunks().0.iter().take(tile.lanes.div_ceil(PREFETCH)));
         }
         self.execute(&code.instructions, tile);
@@ -138,7 +196,7 @@ impl<'a> Worker<'a> {
                 }
                 routine(&self.table, slots, tile.lanes.div_ceil(BLOCK));
             } else if let &Instruction::Tap { ref tap, to, scratch } = instruction {
-                let words = tap.read(self.context.memory.padded(tap.grid), self.shape, tile, self.table[scratch].words);
+                let words = tap.read(self.memory.padded(tap.grid), self.shape, tile, self.table[scratch].words);
                 self.table[to] = Operand::lanes(words);
             } else {
                 self.execute_other(instruction, tile);
@@ -154,29 +212,48 @@ impl<'a> Worker<'a> {
             Instruction::Lane { axis: 0, to } => loops::sequence(level, table[to], tile.x as u32, 1, blocks),
             Instruction::Lane { to, .. } => loops::sequence(level, table[to], tile.y as u32, 0, 1),
             Instruction::Gather { buffer, index, to } => {
-                loops::gather(self.context.memory.get(buffer), table[index], table[to], blocks);
+                loops::gather(self.memory.get(buffer), table[index], table[to], blocks)
             }
+            Instruction::Search(sweep) => self.searchers[sweep].run(level, table, tile),
             Instruction::Scatter { target, index, amount } => {
-                self.targets[target].scatter(target, table[index], table[amount], tile.lanes, &mut self.task.spills);
+                self.targets[target].scatter(target, table[index], table[amount], tile.lanes, &mut self.outcome.spills);
             }
             Instruction::Reduce { tally, value } => {
-                let total = &mut self.task.tallies[tally];
-                *total = match self.context.code.tallies[tally] {
+                let total = &mut self.outcome.tallies[tally];
+                *total = match self.code.tallies[tally] {
                     Tally::Sum { .. } => *total + loops::fold(level, Fold::SignedSum, table[value], tile.lanes),
                     Tally::Max(_) => loops::fold(level, Fold::UnsignedMax, table[value], tile.lanes).max(*total),
                 };
             }
             Instruction::Stop { cause, test, value } => {
                 if loops::fold(level, test, table[value], tile.lanes) != 0 {
-                    self.task.stopped = self.task.stopped.max(!cause.0);
+                    self.outcome.stopped = self.outcome.stopped.max(!cause.0);
                 }
             }
-            Instruction::Repeat { times, round, ref body } => {
-                for at in 0..loops::fold(level, Fold::UnsignedMax, table[times], tile.lanes) {
-                    loops::sequence(level, self.table[round], at as u32, 0, 1);
-                    self.execute(body, tile);
-                }
+            Instruction::Bear { born, value } => {
+                self.outcome.born[born].extend(self.parents.iter().map(|&lane| table[value].lane(lane)));
             }
+            Instruction::Repeat { times, round, bears, ref body } => {
+                self.repeat(table[times], table[round], bears, body, tile)
+            }
+        }
+    }
+
+    fn repeat(&mut self, times: Operand<'a>, round: Operand<'a>, bears: bool, body: &[Instruction], tile: Tile) {
+        let level = self.context.level;
+        let rounds = loops::fold(level, Fold::UnsignedMax, times, tile.lanes) as u32;
+        if bears && rounds > 0 {
+            let births = loops::fold(level, Fold::SignedSum, times, tile.lanes) as u64;
+            if self.context.births.fetch_add(births, Ordering::Relaxed) + births > self.context.program.limit.into() {
+                return;
+            }
+            self.parents.clear();
+            self.parents.extend(0..tile.lanes);
+        }
+        for at in 0..rounds {
+            self.parents.retain(|&lane| bears && at < times.lane(lane));
+            loops::sequence(level, round, at, 0, 1);
+            self.execute(body, tile);
         }
     }
 }

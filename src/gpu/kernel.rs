@@ -3,11 +3,18 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use super::heaps::Place;
-use super::shader::{Access, Array, GROUP, Globals, Shader};
+use super::gates;
+use super::globals::Globals;
+use super::memory::Memory;
+use super::search::{Neighbour, Sorted, Walk};
+use super::shader::{Access, Array, GROUP, Shader};
 use super::text::{Body, Dialect, Text};
+use crate::ir::bins::Bins;
+use crate::ir::search::PairPart;
 use crate::ir::word::{Int, Word};
-use crate::ir::{BufferId, Domain, Effect, GlobalId, Kernel, Node, NodeId, Outside, Shape, Tally, Varies};
+use crate::ir::{
+    BufferId, Domain, Effect, GlobalId, Kernel, Loop, Node, NodeId, Outside, PoolId, Program, Shape, Tally, Varies,
+};
 
 /// Lanes that a thread takes of a small kernel, to keep more loads in flight. Cells in a column also share taps.
 const CELLS_EACH: usize = 4;
@@ -15,15 +22,35 @@ const PARTICLES_EACH: usize = 2;
 /// The most columns in a workgroup.
 const ACROSS: usize = 128;
 
+/// Which of a kernel's effects a shader carries out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Share {
+    Births,
+    Rest,
+}
+
 /// What a shader needs to know beyond its kernel.
 pub struct Setting<'a> {
     pub dialect: Dialect,
+    pub program: &'a Program,
     pub globals: &'a Globals,
-    /// Where each of the kernel's buffers is.
-    pub places: &'a [(BufferId, Place)],
-    /// The most lanes that its pool can have.
-    pub capacity: usize,
-    pub lanes: usize,
+    pub memory: &'a Memory,
+    /// All that the kernel touches, its searches included.
+    pub buffers: &'a [BufferId],
+    /// How each pool is sorted.
+    pub bins: &'a [Bins],
+    pub share: Share,
+}
+
+/// What each node has been written as, so far.
+type Values<'b> = Vec<Option<Text<'b>>>;
+
+/// The loop that nodes are being written in.
+#[derive(Clone, Copy)]
+enum Within<'b> {
+    Lane,
+    Round(Text<'b>),
+    Pair(Neighbour<'b>),
 }
 
 /// One of the lanes that a thread works on.
@@ -38,54 +65,69 @@ struct Lane<'b> {
 
 struct Writer<'b> {
     kernel: &'b Kernel,
+    varies: Vec<Varies>,
+    setting: &'b Setting<'b>,
     body: &'b Body,
-    globals: &'b Globals,
     arrays: HashMap<BufferId, Array>,
+    sorted: HashMap<PoolId, Sorted>,
     /// The way to each tuned constant.
     tuned: HashMap<usize, String>,
     shape: Option<Shape>,
     /// The edge rule under which a load shares its address with the taps of other rows.
     outside: Outside,
+    effects: &'b [Effect],
+    loops: Vec<&'b Loop>,
 }
 
 pub fn write(kernel: &Kernel, setting: &Setting) -> Shader {
+    let (births, memory) = (setting.share == Share::Births, setting.memory);
+    let effects = if births { &[] } else { &kernel.effects[..] };
+    let loops: Vec<&Loop> = kernel.loops.iter().filter(|repeat| repeat.bears.is_some() == births).collect();
+    let all_effects = effects.iter().chain(loops.iter().flat_map(|repeat| &repeat.effects));
+    let needed =
+        kernel.needed_by(all_effects.clone().flat_map(Effect::inputs).chain(loops.iter().map(|repeat| repeat.times)));
     let access = |buffer: BufferId| {
-        let writes = kernel.all_effects().filter(|effect| effect.buffers().contains(&buffer));
+        let writes = all_effects.clone().filter(|effect| effect.buffers().contains(&buffer));
         writes.map(|it| if let Effect::Scatter { .. } = it { Access::Atomic } else { Access::Write }).max()
     };
-    let uses: Vec<_> = setting.places.iter().map(|&(id, place)| (place, access(id).unwrap_or(Access::Read))).collect();
+    let uses: Vec<_> =
+        setting.buffers.iter().map(|&id| (memory.places[id.index()], access(id).unwrap_or(Access::Read))).collect();
     let once = kernel.domain == Domain::Once;
     let (mut shader, arrays) = Shader::new(&uses, if once { Access::Write } else { Access::Read });
+    let arrays: HashMap<BufferId, Array> = setting.buffers.iter().copied().zip(arrays).collect();
+    let sorted = kernel.searched().into_iter().map(|id| {
+        let pool = &setting.program.pools[id.index()];
+        let sorted = Sorted {
+            position: pool.position.iter().map(|column| arrays[column].clone()).collect(),
+            identity: arrays[&pool.identity].clone(),
+            starts: arrays[&BufferId::at(memory.scratch[id.index()].starts)].clone(),
+            axes: setting.bins[id.index()].axes.iter().map(|axis| axis.map(|word| shader.constant(word))).collect(),
+            wraps: setting.program.space.wraps,
+        };
+        (id, sorted)
+    });
+    let sorted: HashMap<PoolId, Sorted> = sorted.collect();
     let tuned = kernel.nodes.iter().enumerate().filter_map(|(at, node)| match *node {
         Node::Tuned(bits) => Some((at, shader.constant(bits))),
         _ => None,
     });
-    let body = Body::new(setting.dialect);
-    let writer = Writer {
-        kernel,
-        body: &body,
-        globals: setting.globals,
-        arrays: setting.places.iter().map(|(id, _)| *id).zip(arrays).collect(),
-        tuned: tuned.collect(),
-        shape: if let Domain::Grid(shape) = kernel.domain { Some(shape) } else { None },
-        outside: kernel
-            .nodes
-            .iter()
-            .find_map(|it| if let Node::Tap { outside, .. } = it { Some(*outside) } else { None })
-            .unwrap_or(Outside::Mirror),
-    };
+    let tuned = tuned.collect();
 
-    let small = setting.lanes >= 1 << 19 && kernel.loops.is_empty() && kernel.nodes.len() < 100;
-    let each = if !small {
-        1
-    } else if writer.shape.is_some() {
-        CELLS_EACH
-    } else {
-        PARTICLES_EACH
+    let (shape, lanes, each) = match kernel.domain {
+        Domain::Once => (None, 1, 1),
+        Domain::Particles(pool) => (None, memory.capacities[pool.index()], PARTICLES_EACH),
+        Domain::Grid(shape) => (Some(shape), shape.cells(), CELLS_EACH),
     };
-    let lanes = writer.lanes(&mut shader, each, setting.capacity);
+    let small = lanes >= 1 << 19 && kernel.loops.is_empty() && sorted.is_empty() && kernel.nodes.len() < 100;
+    let outside =
+        kernel.nodes.iter().find_map(|it| if let Node::Tap { outside, .. } = it { Some(*outside) } else { None });
+    let (body, varies, outside) = (&Body::new(setting.dialect), kernel.variation(), outside.unwrap_or(Outside::Mirror));
+    let writer = Writer { kernel, varies, setting, body, arrays, sorted, tuned, shape, outside, effects, loops };
+    let lanes = writer.lanes(&mut shader, if small { each } else { 1 }, lanes);
     // Every lane reads before any writes, which both the IR and the memory system want.
-    let values: Vec<Vec<Option<Text>>> = lanes.iter().map(|lane| writer.evaluate(*lane, Vec::new(), None)).collect();
+    let blank = vec![None; kernel.nodes.len()];
+    let values: Vec<Values> =
+        lanes.iter().map(|lane| writer.evaluate(*lane, blank.clone(), &needed, Within::Lane)).collect();
     for (lane, values) in lanes.iter().zip(&values) {
         body.block(format_args!("if {}", lane.exists.b()), || writer.effects(*lane, values));
     }
@@ -96,18 +138,18 @@ pub fn write(kernel: &Kernel, setting: &Setting) -> Shader {
 impl<'b> Writer<'b> {
     /// Opens the shader, and sizes its dispatch.
     fn lanes(&self, shader: &mut Shader, each: usize, capacity: usize) -> Vec<Lane<'b>> {
-        let (body, halted) = (self.body, self.globals.halted());
+        let (body, halted) = (self.body, self.setting.globals.halted());
         match self.kernel.domain {
             Domain::Once => {
-                body.line(format_args!(
-                    "if {} != 0u {{ values[{halted}] = 1u; return; }}",
-                    self.globals.read(GlobalId::STOPPED)
-                ));
+                body.line(gates::opening(self.setting.globals));
                 vec![Lane { x: body.constant(0), row: 0, exists: body.constant(u32::MAX) }]
             }
             Domain::Particles(pool) => {
                 shader.in_a_row(capacity.div_ceil(GROUP * each));
-                body.line(format_args!("let count = values[{}];", self.globals.count(pool)));
+                // The newborn have been counted by the time that the rest of their parents' kernel runs.
+                let after_births = self.setting.share == Share::Rest && self.kernel.bears().contains(&pool);
+                let count = if after_births { Globals::count_before } else { Globals::count };
+                body.line(format_args!("let count = values[{}];", count(self.setting.globals, pool)));
                 body.line(format_args!(
                     "if (values[{halted}] != 0u) | (flat * {}u >= count) {{ return; }}",
                     GROUP * each
@@ -160,60 +202,114 @@ impl<'b> Writer<'b> {
         in_x.into_iter().chain(in_y).fold(word, |word, inside| inside.select(word, word.constant(0)))
     }
 
-    /// Writes the nodes that `values` lacks. Those that need a round are left out unless there is one.
-    fn evaluate(
-        &self,
-        lane: Lane<'b>,
-        mut values: Vec<Option<Text<'b>>>,
-        round: Option<(Text<'b>, &[bool])>,
-    ) -> Vec<Option<Text<'b>>> {
+    /// Writes the `needed` nodes that `values` lacks, as far as they can be known `within` this loop.
+    fn evaluate(&self, lane: Lane<'b>, mut values: Values<'b>, needed: &[bool], within: Within<'b>) -> Values<'b> {
         let body = self.body;
-        values.resize(self.kernel.nodes.len(), None);
-        for (at, (node, varies)) in self.kernel.nodes.iter().zip(self.kernel.variation()).enumerate() {
-            if values[at].is_some() || (varies == Varies::ByRound && round.is_none_or(|(_, needed)| !needed[at])) {
+        for (at, node) in self.kernel.nodes.iter().enumerate() {
+            let knowable = match within {
+                Within::Lane => self.varies[at] <= Varies::ByLane,
+                Within::Round(_) => self.varies[at] == Varies::ByRound,
+                Within::Pair(_) => self.varies[at] == Varies::ByPair,
+            };
+            if values[at].is_some() || !needed[at] || !knowable {
                 continue;
             }
             let input = |id: NodeId| values[id.index()].expect("nodes follow their inputs");
-            values[at] = Some(match *node {
-                Node::Literal(bits) => body.constant(bits),
-                Node::Tuned(_) => body.word(&self.tuned[&at]),
-                Node::Global(global) => body.word(self.globals.read(global)),
-                Node::Lane(0) => lane.x,
-                Node::Lane(_) => body.word(format!("top + {}u", lane.row)),
-                Node::Load(buffer) => self.tap(lane, buffer, [0, 0], self.outside),
-                Node::Tap { grid, dx, dy, outside } => self.tap(lane, grid, [dx, dy], outside),
-                Node::Gather { buffer, index } | Node::Lookup { table: buffer, index } => {
+            values[at] = Some(match (*node, within) {
+                (Node::Literal(bits), _) => body.constant(bits),
+                (Node::Tuned(_), _) => body.word(&self.tuned[&at]),
+                (Node::Global(global), _) => body.word(self.setting.globals.read(global)),
+                (Node::Lane(0), _) => lane.x,
+                (Node::Lane(_), _) => body.word(format!("top + {}u", lane.row)),
+                (Node::Load(buffer), _) => self.tap(lane, buffer, [0, 0], self.outside),
+                (Node::Tap { grid, dx, dy, outside }, _) => self.tap(lane, grid, [dx, dy], outside),
+                (Node::Gather { buffer, index } | Node::Lookup { table: buffer, index }, _) => {
                     let array = &self.arrays[&buffer];
                     body.word(array.get(&format!("min({}, {} - 1u)", input(index).u(), array.words)))
                 }
-                Node::Round => round.map_or(lane.x, |(round, _)| round),
-                Node::Apply { op, args, part } => op.apply(args.map(input))[usize::from(part)],
+                (Node::Apply { op, args, part }, _) => op.apply(args.map(input))[usize::from(part)],
+                (Node::Round, Within::Round(round)) => round,
+                (Node::Pair { part: PairPart::Offset(axis), .. }, Within::Pair(it)) => it.offset[usize::from(axis)],
+                (Node::Pair { part: PairPart::Lane, .. }, Within::Pair(it)) => it.lane,
+                (Node::Other { column, .. }, Within::Pair(it)) => body.word(self.arrays[&column].get(&it.lane.u())),
+                (Node::Fold(_), _) => {
+                    self.sweep(at, lane, &mut values, needed);
+                    continue;
+                }
+                _ => continue,
             });
         }
         values
     }
 
-    fn effects(&self, lane: Lane<'b>, values: &[Option<Text<'b>>]) {
-        for repeat in &self.kernel.loops {
-            let needed = self.kernel.needed_by(repeat.effects.iter().flat_map(Effect::inputs));
-            let times = values[repeat.times.index()].map_or(String::new(), Text::u);
-            self.body.block(format_args!("for (var turn = 0u; turn < {times}; turn++)"), || {
-                let values = self.evaluate(lane, values.to_vec(), Some((self.body.word("turn"), &needed)));
-                repeat.effects.iter().for_each(|effect| self.effect(effect, lane, &values));
-            });
+    /// Writes the search whose first needed fold is node `first`, and fills in what it gives.
+    fn sweep(&self, first: usize, lane: Lane<'b>, values: &mut Values<'b>, needed: &[bool]) {
+        let Some(mut sweep) = self.kernel.sweep(first) else { return };
+        sweep.folds.retain(|(_, parts)| parts.iter().flatten().any(|part| needed[part.index()]));
+        let of = |values: &Values<'b>, id: NodeId| values[id.index()].expect("a sweep follows its inputs");
+        let in_body = self.kernel.needed_by(sweep.folds.iter().flat_map(|(fold, _)| fold.terms()));
+        let wanted = sweep.folds.iter().map(|(fold, _)| of(values, fold.wanted())).reduce(Word::or);
+        let reads_offset =
+            |(node, needed): (&Node, &bool)| *needed && matches!(node, Node::Pair { part: PairPart::Offset(_), .. });
+        let walk = Walk {
+            body: self.body,
+            sorted: &self.sorted[&sweep.search.pool],
+            id: first,
+            inputs: sweep.search.inputs.map(|id| of(values, id)),
+            wanted: wanted.map_or(lane.exists, |wanted| wanted.and(lane.exists)),
+            itself: sweep.search.among_itself.then_some(lane.x),
+            wants_offsets: self.kernel.nodes.iter().zip(&in_body).any(reads_offset),
+            folds: &sweep.folds,
+            cut_short: (self.setting.dialect == Dialect::Fenced).then(|| self.setting.globals.cut_short()),
+        };
+        let results = walk.write(&|neighbour| {
+            let values = self.evaluate(lane, values.clone(), &in_body, Within::Pair(neighbour));
+            sweep.folds.iter().map(|(fold, _)| fold.terms().map(|term| of(&values, term))).collect()
+        });
+        for ((_, parts), results) in sweep.folds.iter().zip(results) {
+            parts
+                .iter()
+                .zip(results)
+                .for_each(|(part, result)| part.iter().for_each(|id| values[id.index()] = Some(result)));
         }
-        self.kernel.effects.iter().for_each(|effect| self.effect(effect, lane, values));
     }
 
-    fn effect(&self, effect: &Effect, lane: Lane<'b>, values: &[Option<Text<'b>>]) {
+    fn effects(&self, lane: Lane<'b>, values: &Values<'b>) {
+        let (body, globals) = (self.body, self.setting.globals);
+        for repeat in &self.loops {
+            let needed = self.kernel.needed_by(repeat.effects.iter().flat_map(Effect::inputs));
+            let times = values[repeat.times.index()].map_or(String::new(), Text::u);
+            body.block(format_args!("if {times} != 0u"), || {
+                let mut condition = format!("turn < {times}");
+                if let Some(pool) = repeat.bears {
+                    let (count, births) = (globals.count(pool), globals.births(pool).0);
+                    body.line(format_args!("let newborn = values[{count}] + atomicAdd(&tallies[{births}], {times});"));
+                    condition = format!(
+                        "({condition}) & (newborn + turn < {})",
+                        self.arrays[&self.setting.program.pools[pool.index()].identity].words
+                    );
+                }
+                body.block(format_args!("for (var turn = 0u; {condition}; turn++)"), || {
+                    let values = self.evaluate(lane, values.clone(), &needed, Within::Round(body.word("turn")));
+                    let index = if repeat.bears.is_some() { "newborn + turn".to_owned() } else { self.index(lane) };
+                    repeat.effects.iter().for_each(|effect| self.effect(effect, &index, &values));
+                });
+            });
+        }
+        self.effects.iter().for_each(|effect| self.effect(effect, &self.index(lane), values));
+    }
+
+    /// The lane's own place in a buffer.
+    fn index(&self, lane: Lane<'b>) -> String {
+        let row = self.shape.map_or(String::new(), |shape| format!("(top + {}u) * {}u + ", lane.row, shape.stride));
+        row + &lane.x.u()
+    }
+
+    fn effect(&self, effect: &Effect, own: &str, values: &Values<'b>) {
         let (body, of) = (self.body, |id: NodeId| values[id.index()].expect("an effect's inputs are written"));
         match *effect {
-            Effect::Store { buffer, value } => {
-                let row =
-                    self.shape.map_or(String::new(), |shape| format!("(top + {}u) * {}u + ", lane.row, shape.stride));
-                body.line(self.arrays[&buffer].set(&format!("{row}{}", lane.x.u()), &of(value).u()));
-            }
-            Effect::Set { global, value } => body.line(self.globals.write(global, &of(value).u())),
+            Effect::Store { buffer, value } => body.line(self.arrays[&buffer].set(own, &of(value).u())),
+            Effect::Set { global, value } => body.line(self.setting.globals.write(global, &of(value).u())),
             Effect::Scatter { low, high, index, amount } => {
                 let (low, index, amount) = (&self.arrays[&low], of(index).u(), of(amount).u());
                 body.block(format_args!("if {index} < {}", low.words), || match high {
@@ -236,15 +332,15 @@ impl<'b> Writer<'b> {
     }
 
     /// Folds each reduction within the workgroup, so that one thread of it touches the global. Returns the declarations.
-    fn reduce(&self, lanes: &[Lane<'b>], values: &[Vec<Option<Text<'b>>>]) -> String {
+    fn reduce(&self, lanes: &[Lane<'b>], values: &[Values<'b>]) -> String {
         let body = self.body;
-        let reductions = self.kernel.effects.iter().filter_map(|effect| match *effect {
+        let reductions = self.effects.iter().filter_map(|effect| match *effect {
             Effect::Reduce { into, value } => Some((into, value)),
             _ => None,
         });
         let (mut slots, mut totals) = (0, String::new());
         for (into, value) in reductions {
-            let term = |(lane, values): (&Lane<'b>, &Vec<Option<Text<'b>>>)| {
+            let term = |(lane, values): (&Lane<'b>, &Values<'b>)| {
                 Some(lane.exists.select(values[value.index()]?, body.constant(0)).u())
             };
             let terms: Vec<String> = lanes.iter().zip(values).filter_map(term).collect();

@@ -1,10 +1,15 @@
 //! The GPU back end: a WGSL shader for each kernel, on wgpu. State stays on the device between steps.
 
 mod device;
+mod gates;
+mod globals;
 mod heaps;
 mod kernel;
+mod memory;
 mod probe;
 mod queue;
+mod record;
+mod search;
 mod shader;
 mod sort;
 mod text;
@@ -17,62 +22,53 @@ pub use device::{Adapter, adapters, open};
 use wgpu::BufferUsages as Usage;
 
 use self::device::{Device, Opened};
-use self::heaps::{Class, Heaps, Place};
+use self::gates::Halt;
+use self::globals::Globals;
+use self::memory::Memory;
 use self::queue::{Dispatch, Queue};
-use self::shader::{Globals, Shader};
-use self::sort::{Part, SCANNED, Scratch, Sort};
+use self::record::{Key, Order};
 use self::text::Dialect;
-use crate::ir::machine::{Machine, MachineError, StageTimes};
-use crate::ir::space::Bins;
-use crate::ir::{Action, Buffer, BufferId, Domain, Effect, GlobalId, Kernel, Plan, PoolId, Program};
+use crate::ir::machine::{Cursor, Machine, MachineError, StageTimes};
+use crate::ir::{Buffer, BufferId, GlobalId, Plan, PoolId, Program};
 
-/// Which shader a dispatch runs.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Job {
-    Kernel(Plan, usize),
-    Sort(PoolId, Part),
-}
+/// The rounds that a repeated part is recorded with at first, and at most.
+const ROUNDS: Range<usize> = 3..64;
 
 pub struct Gpu {
     program: Arc<Program>,
     device: Arc<Device>,
     dialect: Dialect,
     queue: Queue,
-    heaps: Heaps,
-    /// Where each of the program's buffers is now, and after those, each scratch buffer.
-    places: Vec<Place>,
-    sorts: Vec<(Bins, Scratch)>,
+    memory: Memory,
+    /// How each pool was last sorted.
+    orders: Vec<Order>,
+    rounds: usize,
     layout: Globals,
     values: wgpu::Buffer,
     tallies: wgpu::Buffer,
-    /// The globals as they were last fetched, with the back end's own after them.
+    /// The globals as they were last fetched.
     globals: Vec<u32>,
     staging: wgpu::Buffer,
     /// The buffers of each pass, for the plans that have been prepared.
     plans: [Option<Arc<[Vec<BufferId>]>>; Plan::ALL.len()],
-    /// Swaps move buffers about, so a job has a dispatch for each arrangement that it has met.
-    dispatches: HashMap<(Job, Vec<Place>), Arc<Dispatch>>,
+    /// Swaps move buffers about, so a shader has a dispatch for each arrangement that it has met.
+    dispatches: HashMap<Key, Arc<Dispatch>>,
 }
 
 impl Gpu {
     pub fn new(program: Arc<Program>, (device, dialect): Opened) -> Result<Self, MachineError> {
-        let mut is_tally = vec![false; program.globals.len()];
-        let tallies = program
-            .effects()
-            .flat_map(|it| if let Effect::Reduce { into, .. } = it { into.globals() } else { Vec::new() });
-        tallies.chain([GlobalId::STOPPED]).for_each(|global| is_tally[global.index()] = true);
-        let layout = Globals { is_tally };
+        let layout = Globals::new(&program);
         let mut globals = program.globals.clone();
-        globals.resize(layout.count(PoolId::at(program.pools.len())), 0);
-        program.pools.iter().enumerate().for_each(|(at, pool)| globals[layout.count(PoolId::at(at))] = pool.count);
+        globals.resize(layout.is_tally.len(), 0);
+        program.pools.iter().zip(0..).for_each(|(pool, id)| globals[layout.count(PoolId(id))] = pool.count);
         let shared = || device.buffer(globals.len(), Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST);
         let (values, tallies) = (shared()?, shared()?);
         device.write(&values, 0, &globals);
-        let mut gpu = Self {
+        Ok(Self {
             queue: Queue::new(device.clone()),
-            heaps: Heaps::default(),
-            places: vec![Place::default(); program.buffers.len()],
-            sorts: Vec::new(),
+            memory: Memory::new(program.clone(), device.clone())?,
+            orders: vec![Order::default(); program.pools.len()],
+            rounds: ROUNDS.start,
             staging: device.buffer(2 * globals.len(), Usage::MAP_READ | Usage::COPY_DST)?,
             plans: Default::default(),
             dispatches: HashMap::new(),
@@ -83,147 +79,16 @@ impl Gpu {
             values,
             tallies,
             globals,
-        };
-        let scratch = gpu.plan_sorts();
-        gpu.allocate(&gpu.program.state_buffers(), scratch)?;
-        Ok(gpu)
+        })
     }
 
     pub fn name(&self) -> &str {
         self.device.name()
     }
 
-    fn words(&self, buffer: BufferId) -> usize {
-        self.program.words(buffer, |pool| self.program.pools[pool.index()].count as usize)
-    }
-
-    /// Chooses each pool's bins, and lists the scratch buffers that sorting into them takes.
-    fn plan_sorts(&mut self) -> Vec<(usize, Class, usize)> {
-        let mut wanted = Vec::new();
-        for pool in &self.program.pools {
-            let bins = Bins::tiles(&self.program.space, pool.count as usize);
-            let (lanes, padded) = (self.words(pool.position[0]), (bins.len() + 1).next_multiple_of(SCANNED));
-            let mut add = |class: Class, words: usize| {
-                self.places.push(Place::default());
-                wanted.push((self.places.len() - 1, class, words));
-                self.places.len() - 1
-            };
-            let scratch = Scratch {
-                counts: add(Class::Accumulator, padded),
-                totals: add(Class::Grid, padded / SCANNED),
-                starts: add(Class::Grid, padded),
-                ranks: add(Class::Column, lanes),
-                twins: pool.columns.iter().map(|_| add(Class::Column, lanes)).collect(),
-            };
-            self.sorts.push((bins, scratch));
-        }
-        wanted
-    }
-
-    /// Places those of `buffers` that have no place yet, and the scratch buffers in `wanted`.
-    fn allocate(&mut self, buffers: &[BufferId], mut wanted: Vec<(usize, Class, usize)>) -> Result<(), MachineError> {
-        let scattered: Vec<BufferId> = self
-            .program
-            .effects()
-            .filter(|it| matches!(it, Effect::Scatter { .. }))
-            .flat_map(Effect::buffers)
-            .collect();
-        let missing = buffers.iter().filter(|id| self.places[id.index()].words == 0).map(|&id| {
-            let class = match self.program.buffers[id.index()] {
-                _ if scattered.contains(&id) => Class::Accumulator,
-                Buffer::Column(_) => Class::Column,
-                _ => Class::Grid,
-            };
-            (id.index(), class, self.words(id))
-        });
-        wanted.splice(..0, missing.collect::<Vec<_>>());
-        let sizes: Vec<_> = wanted.iter().map(|&(_, class, words)| (class, words)).collect();
-        for ((at, ..), place) in wanted.into_iter().zip(self.heaps.allocate(&self.device, &sizes)?) {
-            self.places[at] = place;
-            if let Some(Buffer::Table(words)) = self.program.buffers.get(at) {
-                self.device.write(&self.heaps.buffers[place.heap], place.offset as usize, words);
-            }
-        }
-        Ok(())
-    }
-
-    fn prepare(&mut self, plan: Plan) -> Result<Arc<[Vec<BufferId>]>, MachineError> {
-        if let Some(buffers) = &self.plans[plan as usize] {
-            return Ok(buffers.clone());
-        }
-        self.allocate(&self.program.buffers_of(&[plan]), Vec::new())?;
-        let buffers = self
-            .program
-            .plan(plan)
-            .iter()
-            .map(|pass| if let Action::Run(kernel) = &pass.action { kernel.buffers() } else { Vec::new() });
-        Ok(self.plans[plan as usize].insert(buffers.collect()).clone())
-    }
-
-    /// Records a job, whose shader `write` gives if the job has not met these places before.
-    fn dispatch(
-        &mut self,
-        stage: &'static str,
-        key: (Job, Vec<Place>),
-        write: impl FnOnce(&Self) -> Shader,
-    ) -> Result<(), MachineError> {
-        let dispatch = match self.dispatches.get(&key) {
-            Some(dispatch) => dispatch.clone(),
-            None => {
-                let dispatch = Arc::new(self.bind(&write(self))?);
-                self.dispatches.entry(key).or_insert(dispatch).clone()
-            }
-        };
-        self.queue.push(stage, dispatch)
-    }
-
-    fn bind(&self, shader: &Shader) -> Result<Dispatch, MachineError> {
-        let pipeline = self.device.pipeline(shader)?;
-        let table = self.device.buffer(shader.table.len(), Usage::UNIFORM | Usage::COPY_DST)?;
-        self.device.write(&table, 0, &shader.table);
-        let heaps = shader.heaps.iter().map(|&(heap, _)| &self.heaps.buffers[heap]);
-        let buffers = [&table, &self.values, &self.tallies].into_iter().chain(heaps).zip(0..);
-        let entries: Vec<_> = buffers
-            .map(|(buffer, binding)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
-            .collect();
-        let layout = pipeline.get_bind_group_layout(0);
-        let bindings = self.device.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &layout,
-            entries: &entries,
-        });
-        Ok(Dispatch { pipeline, bindings, groups: shader.groups })
-    }
-
-    fn write_kernel(&self, kernel: &Kernel, buffers: &[BufferId]) -> Shader {
-        let capacity = match kernel.domain {
-            Domain::Particles(pool) => self.places[self.program.pools[pool.index()].position[0].index()].words as usize,
-            _ => 0,
-        };
-        let places: Vec<_> = buffers.iter().map(|&id| (id, self.places[id.index()])).collect();
-        let lanes = if let Domain::Grid(shape) = kernel.domain { shape.cells() } else { capacity };
-        kernel::write(
-            kernel,
-            &kernel::Setting { dialect: self.dialect, globals: &self.layout, places: &places, capacity, lanes },
-        )
-    }
-
-    fn sorting(&self, id: PoolId) -> Sort<'_> {
-        let (bins, scratch) = &self.sorts[id.index()];
-        Sort { id, pool: &self.program.pools[id.index()], bins, scratch }
-    }
-
-    fn sort(&mut self, stage: &'static str, id: PoolId) -> Result<(), MachineError> {
-        for part in Part::ALL {
-            let uses: Vec<_> =
-                self.sorting(id).uses(part).into_iter().map(|(at, access)| (self.places[at], access)).collect();
-            let key = (Job::Sort(id, part), uses.iter().map(|&(place, _)| place).collect());
-            self.dispatch(stage, key, |gpu| gpu.sorting(id).write(part, &uses, &gpu.layout, gpu.dialect))?;
-        }
-        for (column, &twin) in self.program.pools[id.index()].columns.iter().zip(&self.sorts[id.index()].1.twins) {
-            self.places.swap(column.index(), twin);
-        }
-        Ok(())
+    fn write_global(&mut self, at: usize, value: u32) {
+        self.globals[at] = value;
+        self.device.write(if self.layout.is_tally[at] { &self.tallies } else { &self.values }, at, &[value]);
     }
 
     /// Waits for all that is recorded, and brings back the globals.
@@ -234,34 +99,55 @@ impl Gpu {
         }
         self.device.fetch(encoder, &self.staging, 2 * words, &mut |both| {
             for (at, global) in self.globals.iter_mut().enumerate() {
-                *global = both[if self.layout.is_tally.get(at) == Some(&true) { words + at } else { at }];
+                *global = both[if self.layout.is_tally[at] { words + at } else { at }];
             }
-        })
+        })?;
+        if self.globals[self.layout.cut_short().index()] != 0 {
+            let cause = "it ends a loop after 65,535 rounds, and a particle has more neighbours than that";
+            return Err(MachineError(format!("this scenario is too large for {}: {cause}", self.name())));
+        }
+        Ok(())
+    }
+
+    /// Makes room for the newborn that did not fit. They are borne again when the plan goes on.
+    fn grow(&mut self) -> Result<(), MachineError> {
+        let pools = (0..self.program.pools.len()).map(PoolId::at);
+        let births = |pool: PoolId| self.globals[self.layout.births(pool).index()].min(self.program.limit) as usize;
+        let lanes: Vec<usize> =
+            pools.clone().map(|pool| self.globals[self.layout.count(pool)] as usize + births(pool)).collect();
+        self.dispatches.clear();
+        self.memory.grow(lanes.into_iter())?;
+        pools.for_each(|pool| self.write_global(self.layout.births(pool).index(), 0));
+        Ok(())
     }
 }
 
 impl Machine for Gpu {
     fn run(&mut self, plan: Plan, steps: Range<u32>) -> Result<&[u32], MachineError> {
-        let (program, buffers) = (self.program.clone(), self.prepare(plan)?);
-        for step in steps {
-            for (at, pass) in program.plan(plan).iter().enumerate().filter(|(_, pass)| pass.is_due(step)) {
-                match &pass.action {
-                    Action::Run(kernel) => {
-                        let key =
-                            (Job::Kernel(plan, at), buffers[at].iter().map(|id| self.places[id.index()]).collect());
-                        self.dispatch(pass.stage, key, |gpu| gpu.write_kernel(kernel, &buffers[at]))?;
-                    }
-                    Action::Swap(a, b) => self.places.swap(a.index(), b.index()),
-                    Action::Sort(pool) => self.sort(pass.stage, *pool)?,
+        let program = self.program.clone();
+        let mut cursor = Cursor::new(program.plan(plan), steps);
+        loop {
+            let passed = self.globals[self.layout.gates()];
+            let marks = self.record(plan, cursor)?;
+            self.fetch_globals()?;
+            let (halt, passed) =
+                (self.globals[self.layout.halted()], self.globals[self.layout.gates()].wrapping_sub(passed));
+            let Some(mark) = marks.into_iter().nth(passed as usize).filter(|_| halt != 0) else { break };
+            (cursor, self.memory.places, self.orders) = (mark.cursor, mark.places, mark.orders);
+            match halt {
+                _ if halt == Halt::Full as u32 => self.grow()?,
+                _ if halt == Halt::Unsettled as u32 => {
+                    self.rounds = (self.rounds + self.rounds.div_ceil(3)).min(ROUNDS.end)
                 }
+                _ => break,
             }
+            self.write_global(self.layout.halted(), 0);
         }
-        self.fetch_globals()?;
-        Ok(&self.globals[..self.layout.halted()])
+        Ok(&self.globals[..self.layout.own])
     }
 
     fn read(&mut self, buffer: BufferId, visit: &mut dyn FnMut(&[u32])) -> Result<(), MachineError> {
-        let place = self.places[buffer.index()];
+        let place = self.memory.places[buffer.index()];
         let words = match self.program.buffers[buffer.index()] {
             Buffer::Column(pool) => self.globals[self.layout.count(pool)],
             _ => place.words,
@@ -273,20 +159,16 @@ impl Machine for Gpu {
         if self.staging.size() < 4 * words as u64 {
             self.staging = self.device.buffer(words, Usage::MAP_READ | Usage::COPY_DST)?;
         }
-        let mut encoder = self.queue.encode()?;
-        encoder.copy_buffer_to_buffer(
-            &self.heaps.buffers[place.heap],
-            4 * u64::from(place.offset),
-            &self.staging,
-            0,
-            4 * words as u64,
-        );
+        let (mut encoder, heap) = (self.queue.encode()?, &self.memory.heaps.buffers[place.heap]);
+        encoder.copy_buffer_to_buffer(heap, 4 * u64::from(place.offset), &self.staging, 0, 4 * words as u64);
         self.device.fetch(encoder, &self.staging, words, visit)
     }
 
     fn set_global(&mut self, global: GlobalId, value: u32) {
-        let buffer = if self.layout.is_tally[global.index()] { &self.tallies } else { &self.values };
-        self.device.write(buffer, global.index(), &[value]);
+        self.write_global(global.index(), value);
+        if global == GlobalId::STOPPED {
+            self.write_global(self.layout.halted(), 0);
+        }
     }
 
     fn profile(&mut self, on: bool) -> StageTimes {
@@ -294,6 +176,6 @@ impl Machine for Gpu {
     }
 
     fn peak_bytes(&self) -> u64 {
-        self.heaps.bytes()
+        self.memory.peak_bytes
     }
 }

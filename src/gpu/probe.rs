@@ -74,7 +74,7 @@ fn program() -> Program {
     let kernel = Kernel { domain: Domain::Grid(shape), nodes, effects, loops: Vec::new() };
     let mut plans: [Vec<Pass>; Plan::ALL.len()] = Default::default();
     plans[Plan::Start as usize].push(Pass { stage: "probe", every: 1, action: Action::Run(kernel) });
-    Program { space: Space::default(), buffers, globals: vec![0; GlobalId::FIXED], pools: Vec::new(), plans }
+    Program { space: Space::default(), buffers, globals: vec![0; GlobalId::FIXED], pools: Vec::new(), limit: 0, plans }
 }
 
 fn first_difference(

@@ -4,7 +4,6 @@ use std::fmt::Write;
 
 use super::heaps::Place;
 use super::text::{Dialect, OPAQUE};
-use crate::ir::GlobalId;
 
 /// Threads in a workgroup.
 pub const GROUP: usize = 256;
@@ -15,42 +14,6 @@ pub enum Access {
     Read,
     Write,
     Atomic,
-}
-
-/// Where the globals are. Those that many lanes add to are atomics, kept apart so that the rest can be cached.
-pub struct Globals {
-    pub is_tally: Vec<bool>,
-}
-
-impl Globals {
-    /// Whether kernels are to do nothing more. It is the back end's own, as are those after it.
-    pub fn halted(&self) -> usize {
-        self.is_tally.len()
-    }
-
-    /// How many lanes a pool has.
-    pub fn count(&self, pool: crate::ir::PoolId) -> usize {
-        self.halted() + 1 + 2 * pool.index()
-    }
-
-    /// How many it had before the sort that is under way.
-    pub fn count_before(&self, pool: crate::ir::PoolId) -> usize {
-        self.count(pool) + 1
-    }
-
-    pub fn read(&self, global: GlobalId) -> String {
-        match self.is_tally[global.index()] {
-            true => format!("atomicLoad(&tallies[{}])", global.0),
-            false => format!("values[{}]", global.0),
-        }
-    }
-
-    pub fn write(&self, global: GlobalId, value: &str) -> String {
-        match self.is_tally[global.index()] {
-            true => format!("atomicStore(&tallies[{}], {value});", global.0),
-            false => format!("values[{}] = {value};", global.0),
-        }
-    }
 }
 
 /// A buffer as one shader reaches it.

@@ -1,9 +1,11 @@
 //! The shaders of a counting sort by bin: rank, total, scan and move.
 
+use super::globals::Globals;
 use super::heaps::Place;
-use super::shader::{Access, Array, GROUP, Globals, Shader};
-use super::text::Dialect;
-use crate::ir::space::{Axis, Bins};
+use super::shader::{Access, Array, GROUP, Shader};
+use super::text::{Body, Dialect};
+use crate::ir::bins::Bins;
+use crate::ir::word::Int;
 use crate::ir::{DEAD, Pool, PoolId};
 
 /// Bins that one workgroup scans. It matches `ROUNDS` in `scan.wgsl`.
@@ -37,13 +39,7 @@ pub struct Scratch {
 pub struct Sort<'a> {
     pub id: PoolId,
     pub pool: &'a Pool,
-    pub bins: &'a Bins,
     pub scratch: &'a Scratch,
-}
-
-/// WGSL for [`Axis::bin`].
-pub fn bin_along(shader: &mut Shader, axis: Axis, coordinate: &str) -> String {
-    format!("((({coordinate} >> {}) * {}) >> 16u)", shader.constant(axis.shift), shader.constant(axis.scale))
 }
 
 impl Sort<'_> {
@@ -66,25 +62,31 @@ impl Sort<'_> {
         }
     }
 
-    pub fn write(&self, part: Part, places: &[(Place, Access)], globals: &Globals, dialect: Dialect) -> Shader {
+    pub fn write(
+        &self,
+        part: Part,
+        bins: &Bins,
+        places: &[(Place, Access)],
+        globals: &Globals,
+        dialect: Dialect,
+    ) -> Shader {
         let (mut shader, arrays) = Shader::new(places, if part == Part::Scan { Access::Write } else { Access::Read });
         let (halted, count, before) = (globals.halted(), globals.count(self.id), globals.count_before(self.id));
         let main = match part {
             Part::Rank | Part::Move => {
                 shader.in_a_row((places[0].0.words as usize).div_ceil(GROUP));
                 let (position, rest) = arrays.split_at(self.pool.position.len());
-                let key = self.key(&mut shader, position);
+                let key = key(&mut shader, position, bins, dialect);
                 let (limit, work) = if part == Part::Rank { (count, rank(rest)) } else { (before, relocate(rest)) };
                 format!(
                     "let lane = flat * {GROUP}u + thread;
                     if (values[{halted}] != 0u) | (lane >= values[{limit}]) {{ return; }}
-                    let key = {key};
-                    {work}"
+                    {key}{work}"
                 )
             }
             Part::Total | Part::Scan => {
                 // One bin past the last gives the end of the last.
-                let (bins, counts, totals) = (self.bins.len(), &arrays[0], &arrays[1]);
+                let (bins, counts, totals) = (bins.len(), &arrays[0], &arrays[1]);
                 shader.in_a_row((bins + 1).div_ceil(SCANNED));
                 let own = format!(
                     "let first = (flat * {GROUP}u + thread) * ROUNDS;
@@ -125,12 +127,17 @@ impl Sort<'_> {
             concat!(include_str!("wgsl/scan.wgsl"), "var<workgroup> total: atomic<u32>;\nvar<workgroup> skip: u32;");
         shader.finish(dialect, GROUP, declarations, &main)
     }
+}
 
-    fn key(&self, shader: &mut Shader, position: &[Array]) -> String {
-        position.iter().zip(&self.bins.axes).rev().fold("0u".to_owned(), |key, (column, &axis)| {
-            format!("({key} * {} + {})", shader.constant(axis.count), bin_along(shader, axis, &column.get("lane")))
-        })
-    }
+/// Writes the bin of the particle `lane`, as `key`.
+fn key(shader: &mut Shader, position: &[Array], bins: &Bins, dialect: Dialect) -> String {
+    let body = Body::new(dialect);
+    let key = position.iter().zip(&bins.axes).rev().fold(Int(body.constant(0)), |key, (column, axis)| {
+        let axis = axis.map(|word| body.word(shader.constant(word)));
+        key * Int(axis.count) + axis.bin(Int(body.word(column.get("lane"))))
+    });
+    body.line(format_args!("let key = {};", key.0.u()));
+    body.finish()
 }
 
 fn rank(arrays: &[Array]) -> String {

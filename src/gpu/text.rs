@@ -58,8 +58,8 @@ impl Body {
         Self { dialect, text: RefCell::default(), names: RefCell::default(), compared: RefCell::default() }
     }
 
-    pub fn finish(self) -> String {
-        self.text.into_inner()
+    pub fn finish(&self) -> String {
+        self.text.take()
     }
 
     pub fn line(&self, statement: impl std::fmt::Display) {
@@ -226,7 +226,14 @@ impl Word for Text<'_> {
         self.body.word(format!("bitcast<u32>(i32({}))", self.f()))
     }
     fn to_float(self) -> Self {
-        self.body.bind(Type::Float, format!("f32(bitcast<i32>({}))", self.u()))
+        // A compiler that finds the integer to be zero would go on to drop a plain addition of it, and a sign with that.
+        self.body.bind(
+            Type::Float,
+            format!(
+                "f32(bitcast<i32>({}))",
+                if self.body.dialect == Dialect::Fenced { self.hidden() } else { self }.u()
+            ),
+        )
     }
     fn iadd(self, b: Self) -> Self {
         self.integer("+", b)

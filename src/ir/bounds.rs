@@ -71,7 +71,11 @@ impl Bounds {
             Op::Bearing => Self::between(0.0, 360.0),
             Op::Uniform => Self::between(0.0, 1f32.next_down()),
             Op::FineUniform => Self::between(1e-10, 1.0),
+            Op::Exponential => Self::between(1e-10, 22.5),
             Op::Normals => Self::between(-6.7, 6.7),
+            Op::Tent if finite && c.lo >= 0.0 && d.size() * a.size() < 1e30 => {
+                Self::between(a.lo.min(0.0) * c.hi - 1.0 + b.lo.min(0.0), b.hi.max(0.0)).widened(0.0)
+            }
             Op::Steer => Self::between(-1.0, 1.0),
             Op::Rotate if finite => {
                 let size = a.size().max(b.size()) * (c.size() + d.size());

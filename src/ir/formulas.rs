@@ -30,6 +30,13 @@ pub fn fine_uniform<W: Word>(bits: Int<W>) -> Float<W> {
     (bits >> 1).to_float().mul_add(UNIT, 0.5 * UNIT)
 }
 
+/// Exponentially distributed with mean 1, and never zero. It is finest near zero, where rare events are decided.
+#[inline(always)]
+pub fn exponential<W: Word>(bits: Int<W>) -> Float<W> {
+    let (u, rest) = (fine_uniform(bits), fine_uniform(bits ^ u32::MAX));
+    u.lt(1.0 / 128.0).select(u * u.mul_add(u.mul_add(1.0 / 3.0, 0.5), 1.0), -log_of_positive(rest))
+}
+
 /// Two independent standard normal numbers, by the Box-Muller transform.
 #[inline(always)]
 pub fn normals<W: Word>(a: Int<W>, b: Int<W>) -> (Float<W>, Float<W>) {
@@ -127,4 +134,24 @@ pub fn wide_to_float<W: Word>(low: Int<W>, high: Int<W>) -> Float<W> {
 #[inline(always)]
 pub fn mix<W: Word>(a: Float<W>, b: Float<W>, t: Float<W>) -> Float<W> {
     t.mul_add(b, t.mul_add(-a, a))
+}
+
+/// `a / b` from the inverse of `b`, by Markstein's correction. It is far cheaper where division is emulated.
+#[inline(always)]
+pub fn quotient<W: Word>(a: Float<W>, b: Float<W>, inverse: Float<W>) -> Float<W> {
+    let near = a * inverse;
+    near.mul_add(-b, a).mul_add(inverse, near)
+}
+
+/// The nearest integer to `x * scale`, which must be under 2^22. Opposite terms round to opposite integers.
+#[inline(always)]
+pub fn term<W: Word>(x: Float<W>, scale: Float<W>) -> Int<W> {
+    x.mul_add(scale, ROUNDER).bits() - ROUNDER.to_bits()
+}
+
+/// `d / core - 1` while that is negative, and then a triangle of height `a` whose peak is at `peak / slope`.
+#[inline(always)]
+pub fn tent<W: Word>(d: Float<W>, a: Float<W>, per_core: Float<W>, slope: Float<W>, peak: Float<W>) -> Float<W> {
+    let triangle = d.like(0.0).max(d.like(1.0) - d.mul_add(slope, -peak).abs());
+    triangle.mul_add(a, d.like(0.0).min(d.mul_add(per_core, -1.0)))
 }

@@ -1,6 +1,7 @@
 //! Kernels: straight-line scalar code that runs once per lane of a domain.
 
 use super::op::{MAX_ARGS, Op};
+use super::search::{Fold, PairPart, Search};
 use super::{BufferId, CauseId, GlobalId, NodeId, PoolId, Shape};
 
 /// A pure expression that gives one word.
@@ -34,6 +35,17 @@ pub enum Node {
     },
     /// Which round of a [`Loop`] this is, from 0.
     Round,
+    Search(Search),
+    Pair {
+        search: NodeId,
+        part: PairPart,
+    },
+    /// The neighbour's word of a column.
+    Other {
+        search: NodeId,
+        column: BufferId,
+    },
+    Fold(Fold),
     /// Result `part` of `op`. Unused arguments repeat the first.
     Apply {
         op: Op,
@@ -73,6 +85,7 @@ pub enum Varies {
     ByStep,
     ByLane,
     ByRound,
+    ByPair,
 }
 
 impl Node {
@@ -80,6 +93,9 @@ impl Node {
         match self {
             Self::Gather { index, .. } | Self::Lookup { index, .. } => std::slice::from_ref(index),
             Self::Apply { op, args, .. } => &args[..op.arity().0],
+            Self::Search(search) => &search.inputs,
+            Self::Pair { search, .. } | Self::Other { search, .. } => std::slice::from_ref(search),
+            Self::Fold(fold) => &fold.inputs,
             _ => &[],
         }
     }
@@ -87,7 +103,7 @@ impl Node {
     /// The buffer that it reads.
     pub fn buffer(&self) -> Option<BufferId> {
         match *self {
-            Self::Load(buffer) | Self::Gather { buffer, .. } => Some(buffer),
+            Self::Load(buffer) | Self::Gather { buffer, .. } | Self::Other { column: buffer, .. } => Some(buffer),
             Self::Tap { grid: buffer, .. } | Self::Lookup { table: buffer, .. } => Some(buffer),
             _ => None,
         }
@@ -99,6 +115,8 @@ impl Node {
             Self::Global(_) | Self::Lookup { .. } => Varies::ByStep,
             Self::Lane(_) | Self::Load(_) | Self::Tap { .. } | Self::Gather { .. } => Varies::ByLane,
             Self::Round => Varies::ByRound,
+            Self::Search(_) | Self::Pair { .. } | Self::Other { .. } => Varies::ByPair,
+            Self::Fold(_) => return Varies::ByLane,
         };
         self.inputs().iter().map(|&input| of_input(input)).fold(own, Varies::max)
     }
@@ -107,10 +125,14 @@ impl Node {
     pub fn renamed(mut self, node: impl Fn(NodeId) -> NodeId, buffer: impl Fn(BufferId) -> BufferId) -> Self {
         match &mut self {
             Self::Load(id) | Self::Tap { grid: id, .. } => *id = buffer(*id),
-            Self::Gather { buffer: id, index } | Self::Lookup { table: id, index } => {
+            Self::Gather { buffer: id, index }
+            | Self::Lookup { table: id, index }
+            | Self::Other { column: id, search: index } => {
                 (*id, *index) = (buffer(*id), node(*index));
             }
-            Self::Apply { args, .. } => *args = args.map(node),
+            Self::Apply { args, .. } | Self::Search(Search { inputs: args, .. }) => *args = args.map(node),
+            Self::Pair { search, .. } => *search = node(*search),
+            Self::Fold(fold) => fold.inputs = fold.inputs.map(node),
             Self::Literal(_) | Self::Tuned(_) | Self::Global(_) | Self::Lane(_) | Self::Round => {}
         }
         self
@@ -218,6 +240,9 @@ impl Effect {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Loop {
     pub times: NodeId,
+    /// If there is one, each of the lane's own rounds adds a particle to this pool once the kernel is done, and the
+    /// loop's stores fill its columns.
+    pub bears: Option<PoolId>,
     pub effects: Vec<Effect>,
 }
 
@@ -244,6 +269,22 @@ impl Kernel {
     /// Its effects, those in loops included.
     pub fn all_effects(&self) -> impl Iterator<Item = &Effect> {
         self.effects.iter().chain(self.loops.iter().flat_map(|repeat| &repeat.effects))
+    }
+
+    /// The pools that it adds particles to, each once.
+    pub fn bears(&self) -> Vec<PoolId> {
+        self.loops
+            .iter()
+            .filter_map(|repeat| repeat.bears)
+            .collect::<std::collections::BTreeSet<_>>()
+            .into_iter()
+            .collect()
+    }
+
+    /// The pools that it searches, which it also reads the positions and identities of.
+    pub fn searched(&self) -> Vec<PoolId> {
+        let pools = self.nodes.iter().filter_map(|node| if let Node::Search(it) = node { Some(it.pool) } else { None });
+        pools.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
     }
 
     /// Each buffer that it reads or writes, once, in order of first use.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use super::{BufferId, GlobalId, Plan};
+use super::{BufferId, GlobalId, Pass, Plan};
 
 /// Why a back end cannot go on, in words for the user.
 #[derive(Debug, thiserror::Error)]
@@ -25,6 +25,46 @@ pub trait Machine: Send {
 
     /// The most memory that its buffers have taken.
     fn peak_bytes(&self) -> u64;
+}
+
+/// Goes through the passes of a plan that are due, for each of some steps.
+#[derive(Clone)]
+pub struct Cursor<'p> {
+    passes: &'p [Pass],
+    steps: Range<u32>,
+    next: usize,
+}
+
+impl<'p> Cursor<'p> {
+    pub fn new(passes: &'p [Pass], steps: Range<u32>) -> Self {
+        Self { passes, steps, next: 0 }
+    }
+
+    /// The place in the plan of the pass that was given last.
+    pub fn place(&self) -> usize {
+        self.next - 1
+    }
+
+    /// Goes on from `back` passes before the one that was given last.
+    pub fn go_back(&mut self, back: usize) {
+        self.next -= back + 1;
+    }
+}
+
+impl<'p> Iterator for Cursor<'p> {
+    type Item = &'p Pass;
+
+    fn next(&mut self) -> Option<&'p Pass> {
+        while !self.steps.is_empty() {
+            self.next += 1;
+            match self.passes.get(self.place()) {
+                Some(pass) if (self.steps.start + 1).is_multiple_of(pass.every) => return Some(pass),
+                Some(_) => {}
+                None => (self.steps.start, self.next) = (self.steps.start + 1, 0),
+            }
+        }
+        None
+    }
 }
 
 /// Time spent in each stage, in order of first use.

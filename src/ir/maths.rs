@@ -187,3 +187,11 @@ pub fn round<W: Word>(x: Float<W>) -> Float<W> {
 pub fn not_finite<W: Word>(x: Float<W>) -> Mask<W> {
     x.bits().like(f32::MAX.to_bits()).lt(x.bits() & !SIGN)
 }
+
+/// Within a millionth, by two Newton steps from a guess at the bits. That of zero is large but finite.
+#[inline(always)]
+pub fn inverse_sqrt<W: Word>(x: Float<W>) -> Float<W> {
+    let guess = (x.bits().like(0x5f1f_fff9) - (x.bits() >> 1)).as_float();
+    let near = guess * (x * guess * -0.703952253).mul_add(guess, 1.68191391);
+    near * (x * near * -0.5).mul_add(near, 1.5000003)
+}

@@ -7,6 +7,7 @@
 //! Every operation is defined to the bit (see [`word::Word`]), and every effect is independent of the
 //! order of lanes. So any back end that follows this module gives the same results.
 
+pub mod bins;
 pub mod bounds;
 pub mod formulas;
 pub mod graph;
@@ -14,7 +15,8 @@ mod kernel;
 pub mod machine;
 pub mod maths;
 pub mod op;
-pub mod space;
+pub mod search;
+mod space;
 pub mod word;
 
 pub use kernel::{Domain, Effect, Kernel, Loop, Node, Outside, Tally, Varies, add_wide};
@@ -76,6 +78,8 @@ pub struct Program {
     /// What each global starts as.
     pub globals: Vec<u32>,
     pub pools: Vec<Pool>,
+    /// If a kernel would bear more particles than this, a back end may bear none. The plan must then stop the run.
+    pub limit: u32,
     /// Indexed by [`Plan`].
     pub plans: [Vec<Pass>; Plan::ALL.len()],
 }
@@ -114,6 +118,8 @@ pub struct Pool {
     pub count: u32,
     /// The columns that hold state, which a sort keeps together. Others are scratch.
     pub columns: Vec<BufferId>,
+    /// A column whose words tell particles apart, all but certainly.
+    pub identity: BufferId,
     /// A column per axis.
     pub position: Vec<BufferId>,
     /// The column that may hold [`DEAD`], if particles can die.
@@ -137,13 +143,17 @@ pub enum Action {
     /// Exchanges the contents of two buffers of one size.
     Swap(BufferId, BufferId),
     /// Drops the dead, and puts particles that are near in space near in memory.
-    Sort(PoolId),
-}
-
-impl Pass {
-    pub fn is_due(&self, step: u32) -> bool {
-        (step + 1).is_multiple_of(self.every)
-    }
+    ///
+    /// `reach` is about how many quanta the searches after it will cover, if there are any.
+    Sort {
+        pool: PoolId,
+        reach: Option<u32>,
+    },
+    /// If the tally `unsettled` is not zero, zeroes it and goes `back` so many passes. Those only run kernels.
+    Again {
+        unsettled: GlobalId,
+        back: usize,
+    },
 }
 
 impl Program {
@@ -156,7 +166,8 @@ impl Program {
         let touched = plans.iter().flat_map(|&plan| self.plan(plan)).flat_map(|pass| match &pass.action {
             Action::Run(kernel) => kernel.buffers(),
             Action::Swap(a, b) => vec![*a, *b],
-            Action::Sort(pool) => self.pools[pool.index()].columns.clone(),
+            Action::Sort { pool, .. } => self.pools[pool.index()].columns.clone(),
+            Action::Again { .. } => Vec::new(),
         });
         touched.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
     }
@@ -176,6 +187,13 @@ impl Program {
 
     pub fn effects(&self) -> impl Iterator<Item = &Effect> {
         self.kernels().flat_map(Kernel::all_effects)
+    }
+
+    pub fn is_searched(&self, id: PoolId) -> bool {
+        self.plans
+            .iter()
+            .flatten()
+            .any(|pass| matches!(pass.action, Action::Sort { pool, reach: Some(_) } if pool == id))
     }
 
     /// The words that a buffer takes, when each pool has room for `capacity` particles.

@@ -2,7 +2,7 @@
 
 use super::graph::Val;
 use super::word::{Float, Int, Mask, Typed, Word};
-use super::{formulas, maths};
+use super::{formulas, maths, search};
 
 /// The most arguments that an operation takes.
 pub const MAX_ARGS: usize = 5;
@@ -167,9 +167,13 @@ operations! {
         Remainder = maths::remainder(a: Float, b: Float) -> Float;
         Round = maths::round(x: Float) -> Float;
         NotFinite = maths::not_finite(x: Float) -> Mask;
+        InverseSqrt = maths::inverse_sqrt(x: Float) -> Float;
+        Separation = search::separation(from: Int, to: Int, extent: Int) -> Int;
+        Squared = search::squared(x: Float, y: Float) -> Float;
         Hash = formulas::hash(a: Int, b: Int) -> Int;
         Uniform = formulas::uniform(bits: Int) -> Float;
         FineUniform = formulas::fine_uniform(bits: Int) -> Float;
+        Exponential = formulas::exponential(bits: Int) -> Float;
         Normals = formulas::normals(a: Int, b: Int) -> Pair;
         Settle = formulas::settle(x: Float) -> Float;
         Bearing = formulas::bearing(degrees: Float) -> Float;
@@ -183,6 +187,9 @@ operations! {
         AddHits = formulas::add_hits(sum: Float, hits: Int, amount: Float) -> Float;
         Quantize = formulas::quantize(x: Float, scale: Float) -> Int;
         WideToFloat = formulas::wide_to_float(low: Int, high: Int) -> Float;
+        Quotient = formulas::quotient(a: Float, b: Float, inverse: Float) -> Float;
+        Term = formulas::term(x: Float, scale: Float) -> Int;
+        Tent = formulas::tent(d: Float, a: Float, per_core: Float, slope: Float, peak: Float) -> Float;
         Mix = formulas::mix(a: Float, b: Float, t: Float) -> Float;
     }
 }

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::Lowering;
 use super::plan::Task;
 use super::substrate::LayerId;
-use super::sums::Quantum;
+use super::sums::{Quantum, WIDE_TERM_BITS};
 use super::value::Value;
 use crate::diagnostic::Span;
 use crate::ir::graph::{F, I};
@@ -88,7 +88,7 @@ impl<'g> Lowering<'g> {
             index: index.0.id,
             amount: intrinsic::quantize(amount, quantum.scale).0.id,
         };
-        if let Some(quantum) = Quantum::from_bounds(deposits.iter().map(|it| it.amount)) {
+        if let Some(quantum) = Quantum::from_bounds(deposits.iter().map(|it| it.amount), WIDE_TERM_BITS) {
             let task = |it: &Deposit<'g>| {
                 Task::new("act", Domain::Particles(it.pool), vec![scatter(it.index, it.amount, &quantum)])
             };
@@ -97,7 +97,7 @@ impl<'g> Lowering<'g> {
         }
         // With no useful bound, the rules set their amounts aside, and the largest fixes the quantum.
         let largest = self.storage.global(0);
-        let quantum = Quantum::below(Float(self.graph.add(Node::Global(largest))));
+        let quantum = Quantum::below(Float(self.graph.add(Node::Global(largest))), WIDE_TERM_BITS);
         for deposit in deposits {
             let [cells, amounts] = [(); 2].map(|()| self.storage.buffer(Buffer::Column(deposit.pool)));
             let amount = deposit.index.equals(NOWHERE).select(deposit.amount.like(0.0), deposit.amount);

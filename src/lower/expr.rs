@@ -68,7 +68,7 @@ impl<'g> Lowering<'g> {
             ExprKind::Angle(degrees) => Ok(Value::Angle(graph.float(*degrees as f32))),
             ExprKind::Bool(truth) => Ok(Value::Bool(graph.truth(*truth))),
             ExprKind::Color(channels) => Ok(Value::Color(channels.map(|channel| graph.float(channel)).to_vec())),
-            ExprKind::Text(_) => Ok(Value::Text),
+            ExprKind::Text(text) => Ok(Value::Text(text.as_str().into())),
             ExprKind::Name(name) => self.name(name, expr.span),
             ExprKind::Vector(parts) => self.vector(parts, expr.span),
             ExprKind::List(items) => Ok(Value::list(self.eval_all(items)?)),
@@ -101,6 +101,9 @@ impl<'g> Lowering<'g> {
                 None => self.call_function(call),
             },
             ExprKind::Member(base, member) => {
+                if let Some(partner) = self.partner_named(base) {
+                    return self.partner_field(partner, member);
+                }
                 let value = self.eval(base)?;
                 let part = self.component(&value, member)?;
                 Ok(value.floats().ok_or(Failed)?[part].into())

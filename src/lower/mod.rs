@@ -7,18 +7,25 @@
 pub mod builtins;
 mod deposit;
 mod expr;
+mod forces;
 mod index;
+mod links;
 mod names;
 mod number;
+mod offspring;
 mod operators;
+mod pairs;
 mod particle;
 mod picture;
 mod plan;
 mod pool;
+mod reactions;
 mod readouts;
+mod roster;
 mod rules;
 mod scope;
 mod species;
+mod start;
 mod substrate;
 mod sums;
 mod value;
@@ -34,7 +41,7 @@ use scope::{Role, Scope};
 use crate::check::{Definition, Outline, listed, suggestion};
 use crate::diagnostic::{Problem, Sources, Span};
 use crate::ir::graph::{Graph, I};
-use crate::ir::{BufferId, Domain, Effect, NodeId, Plan, PoolId, Program, Tally};
+use crate::ir::{BufferId, Domain, Effect, NodeId, Plan, Pool, PoolId, Program, Tally};
 use crate::model::{Model, PoolColumns};
 use crate::syntax::ast::{Declaration, Expr, Name};
 
@@ -42,6 +49,8 @@ use crate::syntax::ast::{Declaration, Expr, Name};
 pub const MAX_STEPS: u32 = 2_000_000_000;
 /// Particles drift out of order slowly, so they are sorted only this often.
 const SORT_EVERY: u32 = 32;
+/// The newborn are out of order at once, and the dead take up lanes.
+const SORT_EVERY_WITH_BIRTHS: u32 = 8;
 
 /// Marks a fault that has already been reported.
 #[derive(Clone, Copy, Debug)]
@@ -52,6 +61,8 @@ pub type Lowered<T> = Result<T, Failed>;
 /// What the caller puts in place of the file's own values.
 #[derive(Default)]
 pub struct Overrides {
+    /// What paths are relative to.
+    pub folder: std::path::PathBuf,
     pub params: Vec<(Name, Expr)>,
     pub seed: Option<u64>,
     pub frames: Option<u32>,
@@ -99,6 +110,9 @@ pub struct Lowering<'g> {
     start_checks: Vec<Effect>,
     running: substrate::Running<'g>,
     deposits: deposit::Deposits<'g>,
+    /// What cells see of particles, before those move.
+    looks: Vec<Task>,
+    census: offspring::Census,
     canvas: Option<picture::Canvas<'g>>,
 }
 
@@ -133,6 +147,8 @@ pub fn lower(declarations: &[Declaration], sources: &Sources, overrides: &Overri
         start_checks: Vec::new(),
         running: substrate::Running::default(),
         deposits: deposit::Deposits::default(),
+        looks: Vec::new(),
+        census: offspring::Census::default(),
         canvas: None,
     };
     let model = lowering.model();
@@ -159,9 +175,12 @@ impl<'g> Lowering<'g> {
             }
         }
         let checks = Task::new("globals", Domain::Once, self.global_checks.values().flatten().cloned().collect());
-        let mut act: Vec<Task> = pools.iter().map(|&pool| self.act(pool)).collect();
+        let (until, forces, limit) = (self.until(), self.forces(), self.limit());
+        let mut act: Vec<Task> = pools.iter().map(|&pool| self.act(pool, &forces)).collect();
         let [beside, after] = self.land_deposits();
         act.extend(beside);
+        let reactions = self.react();
+        let (census, overruns) = self.keep_census(limit.unwrap_or(0));
         let spread = self.spread();
         let (memories, remember) = self.memories();
         let painting = self.lower_picture();
@@ -172,20 +191,29 @@ impl<'g> Lowering<'g> {
         }
         self.warn_of_unused_names();
 
-        let painting = painting?;
-        let sorts = |every: u32| pools.iter().map(move |&pool| Phase::Sort { pool, every });
-        let start =
-            [Phase::Tasks(grids), Phase::Tasks(self.without_unused_columns(particles))].into_iter().chain(sorts(1));
-        let step = [vec![checks], self.without_unused_columns(act), after, spread, vec![remember]].map(Phase::Tasks);
-        let observe = vec![Phase::Tasks(vec![Task::new("globals", Domain::Once, readouts)])];
-        let step = step.into_iter().chain(sorts(SORT_EVERY));
-        let mut phases = [start.collect(), step.collect(), observe, painting.meter, painting.paint].into_iter();
-        let plans = Plan::ALL.map(|plan| self.storage.plan(self.graph, plan, phases.next().unwrap_or_default()));
+        let (painting, (end, until)) = (painting?, until?.unzip());
+        let finished: Vec<Pool> = self.pools.iter().map(pool::PoolLayout::finish).collect();
+        let period = |pool: PoolId| if self.pools[pool.index()].grows { SORT_EVERY_WITH_BIRTHS } else { SORT_EVERY };
+        let mut start = vec![Phase::of(grids), Phase::of(particles)];
+        start.extend(pools.iter().map(|&pool| Phase::Tidy { pool, every: 1 }));
+        let mut step: Vec<Phase> =
+            until.into_iter().flat_map(|until| [Phase::of(vec![until]), Phase::Checkpoint]).collect();
+        step.extend(
+            [vec![checks], std::mem::take(&mut self.looks), act, after].map(Phase::of).into_iter().chain(reactions),
+        );
+        step.extend([vec![census], spread, vec![remember]].map(Phase::of));
+        step.extend(pools.iter().map(|&pool| Phase::Tidy { pool, every: period(pool) }));
+        start.iter_mut().chain(&mut step).for_each(|phase| self.drop_unused_columns(phase));
+        let observe = vec![Phase::of(vec![Task::new("globals", Domain::Once, readouts)])];
+        let mut phases = [start, step, observe, painting.meter, painting.paint].into_iter();
+        let plans =
+            Plan::ALL.map(|plan| self.storage.plan(self.graph, plan, phases.next().unwrap_or_default(), &finished));
         let program = Program {
             space: self.world.space.clone(),
             buffers: std::mem::take(&mut self.storage.buffers),
             globals: std::mem::take(&mut self.storage.globals),
-            pools: self.pools.iter().map(pool::PoolLayout::finish).collect(),
+            pools: finished,
+            limit: limit?,
             plans,
         };
         Ok(Model {
@@ -202,18 +230,21 @@ impl<'g> Lowering<'g> {
             substrates: self.substrate_names(),
             measures,
             memories,
+            until: end,
+            overruns,
             causes: std::mem::take(&mut self.causes),
             picture: painting.picture,
         })
     }
 
-    /// Drops stores to the heading or velocity of a pool that, it is now known, never reads them.
-    fn without_unused_columns(&self, mut tasks: Vec<Task>) -> Vec<Task> {
+    /// Drops stores to the heading, say, of a pool that turned out never to read it.
+    fn drop_unused_columns(&self, phase: &mut Phase) {
         let unused: Vec<BufferId> = self.pools.iter().flat_map(pool::PoolLayout::unused_columns).collect();
-        for task in &mut tasks {
-            task.effects.retain(|effect| !matches!(effect, Effect::Store { buffer, .. } if unused.contains(buffer)));
+        for task in phase.tasks_mut() {
+            for effects in task.loops.iter_mut().map(|repeat| &mut repeat.effects).chain([&mut task.effects]) {
+                effects.retain(|effect| !matches!(effect, Effect::Store { buffer, .. } if unused.contains(buffer)));
+            }
         }
-        tasks
     }
 
     fn check_overrides(&mut self) {
@@ -264,6 +295,12 @@ impl<'g> Lowering<'g> {
             self.problems
                 .push(Problem::general("part of this scenario could not be compiled; please report it as a bug"));
         }
+    }
+
+    /// The characters at `span` that mean something, which layout and comments do not change.
+    fn plain_text(&self, span: Span) -> String {
+        let lines = self.sources.text(span).split(['\n', '\r']).flat_map(|line| line.split("//").next());
+        lines.flat_map(str::chars).filter(|&it| !it.is_whitespace() && it != ',').collect()
     }
 
     /// The author's words at `span`, shortened to fit a message.

@@ -25,6 +25,12 @@ pub enum Progress<'g> {
 
 impl<'g> Lowering<'g> {
     pub fn name(&mut self, name: &str, span: Span) -> Lowered<Value<'g>> {
+        // In a function, a parameter of the same name is plainly the one that is meant.
+        if let Some(value) = self.pair_value(name).filter(|_| self.inlining.is_empty() || !self.is_local(name)) {
+            let is_variable = self.scope.particle.as_ref().is_some_and(|particle| particle.variable(name).is_some());
+            let is_own = self.is_local(name) || is_variable || self.outline.names.contains_key(name);
+            return if is_own { Err(self.ambiguous(name, span)) } else { Ok(value) };
+        }
         match self.scope.locals.iter().rfind(|(local, _)| *local == name).map(|(_, local)| local.clone()) {
             Some(Local::Bound(value)) => return Ok(value),
             Some(Local::Failed) => return Err(Failed),
@@ -146,7 +152,7 @@ impl<'g> Lowering<'g> {
         Whole { word: Int(self.graph.add(Node::Global(GlobalId::STEP))), lo: 0, hi: MAX_STEPS.into() }.number()
     }
 
-    fn built_in(&mut self, name: &str, span: Span) -> Lowered<Value<'g>> {
+    pub fn built_in(&mut self, name: &str, span: Span) -> Lowered<Value<'g>> {
         Ok(match name {
             "step" => Value::Number(self.step()),
             "dt" => self.dt()?.into(),
@@ -161,7 +167,7 @@ impl<'g> Lowering<'g> {
             }
             "heading" => Value::Angle(self.heading(name, span)?),
             "velocity" => Value::Vector(self.velocity(name, span)?),
-            "blocked" => Value::Bool(self.particle(name, span)?.blocked),
+            "blocked" => Value::Bool(self.blocked(span)?),
             "kind" => Value::Number(self.scope.kind.ok_or_else(|| self.out_of_place(name, "a family", span))?),
             "index" => Value::Number(self.scope.particle.as_ref().and_then(|it| it.index).ok_or_else(|| {
                 let problem = Problem::error(span, "`index` is known only in the starting values of a species");
@@ -182,7 +188,13 @@ impl<'g> Lowering<'g> {
         let locals = self.scope.locals.iter().map(|(local, _)| *local);
         let variables = self.scope.particle.iter().flat_map(|particle| &particle.variables).map(|(name, _)| *name);
         let own: Vec<&str> = locals.chain(variables).chain(self.outline.names.keys().copied()).collect();
-        let help = if let Some(owner) = owner {
+        let help = if self.scope.partners.iter().any(|partner| partner.name == name) {
+            Some(format!("say what of it you mean, as in `{name}.position`"))
+        } else if owner.is_some() && self.scope.role == Role::Reaction && self.scope.pair.is_some() {
+            Some(format!("say whose it is: `first.{name}` or `second.{name}`"))
+        } else if ["other", "first", "second", "r", "offset", "toward"].contains(&name) {
+            Some("it is known only for a pair: `other` in a force or a neighbour sum, `first` and `second` in a reaction".to_owned())
+        } else if let Some(owner) = owner {
             Some(match self.scope.role {
                 Role::Start => format!("a starting value sees only what is above it in `{}`", owner.name.text),
                 _ => {

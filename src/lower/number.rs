@@ -1,6 +1,7 @@
 //! Arithmetic on numbers. It is plain `f32`, except that whole numbers too large for floats stay exact.
 
 use super::value::{Number, Whole};
+use crate::ir::Varies;
 use crate::ir::bounds::Bounds;
 use crate::ir::graph::{B, F, I};
 use crate::ir::op::intrinsic;
@@ -14,6 +15,14 @@ pub fn operate<'g>(operator: Operator, a: F<'g>, b: F<'g>) -> F<'g> {
         Operator::Subtract => a - b,
         Operator::Multiply if a == b => (a * a).assume(Bounds { lo: 0.0, ..Bounds::ANY }),
         Operator::Multiply => a * b,
+        Operator::Divide
+            if a.0.varies() == Varies::ByPair
+                && b.bounds().is_within(1e-9, 1e9)
+                && b.0.varies() <= Varies::ByStep
+                && a.bounds().size() < 1e20 =>
+        {
+            intrinsic::quotient(a, b, b.like(1.0) / b).assume((a / b).bounds())
+        }
         Operator::Divide => a / b,
         Operator::Remainder => intrinsic::remainder(a, b),
         _ => power(a, b),

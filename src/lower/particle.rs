@@ -21,6 +21,8 @@ pub struct Particle<'g> {
     pub variables: Vec<(&'g str, Lowered<Value<'g>>)>,
     /// Whether the lane holds a particle of this species that is still in the world.
     pub present: B<'g>,
+    /// The tag that it was read with and whether it was present then, unless it is new.
+    pub stored: Option<(I<'g>, B<'g>)>,
     /// Whether an edge stopped its last move.
     pub blocked: B<'g>,
     /// Its number among those that it started with. Only starting values see it.
@@ -46,11 +48,26 @@ impl<'g> Lowering<'g> {
 
     pub fn velocity(&mut self, what: &str, span: Span) -> Lowered<Vec<F<'g>>> {
         self.require_set("velocity", span)?;
-        let Particle { species, velocity, .. } = self.particle(what, span)?.clone();
-        self.pools[self.species[species.0].pool.index()].has_velocity = true;
+        let particle = self.particle(what, span)?.clone();
         // A species whose own block names `velocity` is one that moves by it.
-        self.species[species.0].coasts |= matches!(self.scope.role, Role::Start | Role::Species);
-        Ok(velocity)
+        self.species[particle.species.0].coasts |= matches!(self.scope.role, Role::Start | Role::Species);
+        self.velocity_of(&particle)
+    }
+
+    pub fn velocity_of(&mut self, particle: &Particle<'g>) -> Lowered<Vec<F<'g>>> {
+        self.pools[self.species[particle.species.0].pool.index()].has_velocity = true;
+        Ok(particle.velocity.clone())
+    }
+
+    /// Whether an edge stopped the last move. That is stored only if the move may have been in the step before.
+    pub fn blocked(&mut self, span: Span) -> Lowered<B<'g>> {
+        let &mut Particle { species, blocked, .. } = self.particle("blocked", span)?;
+        let (graph, pool) = (self.graph, &mut self.pools[self.species[species.0].pool.index()]);
+        pool.has_blocked |= graph
+            .reachable([blocked.0.id], |_| false)
+            .into_iter()
+            .any(|id| graph.get(id).node().buffer() == Some(pool.blocked));
+        Ok(blocked)
     }
 
     /// Refuses to let a starting value read a property that is only given below it.

@@ -60,8 +60,11 @@ impl<'g> Lowering<'g> {
     fn population(&mut self, id: SpeciesId, member: u32) -> Val<'g> {
         let species = &self.species[id.0];
         let pool = &self.pools[species.pool.index()];
-        let Some(tags) = pool.tag.filter(|_| pool.mortal) else { return self.graph.tuned(species.count) };
-        let included = crate::ir::word::Int(self.graph.add(Node::Load(tags))).equals(species.first_tag + member);
+        if !pool.changes && species.roster.is_none() {
+            return self.graph.tuned(species.total / species.kinds());
+        }
+        let is_kind = |tags| crate::ir::word::Int(self.graph.add(Node::Load(tags))).equals(species.first_tag + member);
+        let included = pool.tag.map_or(self.graph.truth(true), is_kind);
         let count =
             self.count_lanes(&[Lanes { domain: Domain::Particles(species.pool), included, checks: Vec::new() }]);
         encoded(&Value::Number(count))[0].0
@@ -78,13 +81,7 @@ impl<'g> Lowering<'g> {
             species.variables.iter().filter_map(|(name, it)| Some((name, it.as_ref().ok()?)))
         {
             let stored = encoded(&shape.holding(|i| self.graph.add(Node::Load(columns[i]))));
-            // A variable must not take the heading of a built-in column.
-            let taken = ["species", "x", "y", "z", "vx", "vy", "vz"].contains(name);
-            let words = shape
-                .word_names(&format!("{}{name}", if taken { "var." } else { "" }))
-                .into_iter()
-                .zip(columns)
-                .zip(stored);
+            let words = shape.word_names(&super::roster::column_name(name)).into_iter().zip(columns).zip(stored);
             attributes.extend(words.map(|((name, &column), (_, encoding))| Attribute { name, column, encoding }));
         }
         attributes

@@ -1,5 +1,6 @@
 //! Runs the statements of a block. Branches become guards, so the result is straight-line code.
 
+use super::pairs::Partner;
 use super::scope::{Local, Role};
 use super::value::{Type, Value};
 use super::{Failed, Lowered, Lowering};
@@ -51,14 +52,54 @@ impl<'g> Lowering<'g> {
 
     fn assignment(&mut self, target: &'g Expr, operator: Option<Operator>, source: &'g Expr) -> Lowered<()> {
         let span = target.span.to(source.span);
-        let (value, allowed) = (self.eval(source), self.require_assignable(target));
+        let value = self.eval(source);
+        let Some(partner) = self.partner_in(target) else { return self.update(target, operator, value, source.span) };
+        if self.scope.partners[partner].gains.is_none() {
+            return self.update(target, operator, value, source.span);
+        }
+        let field = self.sources.text(target.span).split('.').nth(1).unwrap_or_default().trim();
+        if !matches!(operator, Some(Operator::Add | Operator::Subtract)) || ["position", "heading"].contains(&field) {
+            let problem = Problem::error(span, "a catalyst can only have its variables added to or taken from");
+            return Err(self.fail(problem.help("it may serve several reactions at once, so write `+=` or `-=`")));
+        }
+        // What is added to a catalyst is summed apart, and the body goes on reading it as it was.
+        let swap = |cx: &mut Self| {
+            let Partner { particle, gains, .. } = &mut cx.scope.partners[partner];
+            std::mem::swap(particle, gains);
+        };
+        swap(self);
+        let updated = self.update(target, operator, value, source.span);
+        swap(self);
+        updated
+    }
+
+    /// The partner that `target` is a part of.
+    fn partner_in(&self, target: &Expr) -> Option<usize> {
+        match &target.kind {
+            ExprKind::Member(base, _) | ExprKind::Index(base, _) => {
+                self.partner_named(base).or_else(|| self.partner_in(base))
+            }
+            _ => None,
+        }
+    }
+
+    fn update(
+        &mut self,
+        target: &'g Expr,
+        operator: Option<Operator>,
+        value: Lowered<Value<'g>>,
+        source: Span,
+    ) -> Lowered<()> {
+        let (span, allowed) = (target.span.to(source), self.require_assignable(target));
         let site = self.scope.site;
         let (mut value, before) = (value?, allowed.and_then(|()| self.eval(target))?);
         if let Some(operator) = operator {
+            let repeats = self.scope.repeats.filter(|_| matches!(operator, Operator::Add | Operator::Subtract));
+            value = repeats.map_or(value.clone(), |repeats| value.map(|float| float * repeats));
             value = self.binary(operator, &before, &value, span)?;
         }
-        let value = self.expect(value, before.ty(), &self.quote(target.span), source.span)?;
-        let value = self.matching(&value, &before, target.span, source.span)?;
+        let value = self.expect(value, before.ty(), &self.quote(target.span), source)?;
+        let value = self.matching(&value, &before, target.span, source)?;
         let after = self.scope.site;
         let assigned = self.assign(target, value, site, span);
         self.scope.site = after;
@@ -72,16 +113,20 @@ impl<'g> Lowering<'g> {
         })
     }
 
-    fn is_local(&self, name: &str) -> bool {
+    pub fn is_local(&self, name: &str) -> bool {
         self.scope.locals.iter().any(|(local, _)| *local == name)
     }
 
     fn require_assignable(&mut self, target: &'g Expr) -> Lowered<()> {
         let name = match &target.kind {
+            ExprKind::Member(base, field) if self.partner_named(base).is_some() && field.text != "kind" => {
+                return Ok(());
+            }
+            ExprKind::Member(base, _) if self.partner_named(base).is_some() => "kind",
             ExprKind::Member(base, _) | ExprKind::Index(base, _) => return self.require_assignable(base),
             _ => target.name().unwrap_or_default(),
         };
-        let in_species = self.scope.role == Role::Species;
+        let in_species = matches!(self.scope.role, Role::Species | Role::Reaction);
         let of_particle = self.scope.particle.as_ref().is_some_and(|particle| particle.variable(name).is_some())
             || ["position", "heading", "velocity"].contains(&name);
         if self.is_local(name) || (in_species && of_particle) || self.own_substrate(name).is_some() {
@@ -98,6 +143,9 @@ impl<'g> Lowering<'g> {
             Some(Definition::Substrate(_)) => "a substrate is changed only by the rules in its own block".to_owned(),
             Some(Definition::Var { .. }) => "a top-level `var` changes only by its `next:`".to_owned(),
             Some(definition) => format!("it is a `{}`, which rules can only read", definition.keyword()),
+            None if name == "kind" => {
+                "make it another member with `become`, or as the product of a reaction".to_owned()
+            }
             None => {
                 self.eval(target)?;
                 "it is built in, and rules can only read it".to_owned()
@@ -112,6 +160,9 @@ impl<'g> Lowering<'g> {
         self.scope.site = site;
         match &target.kind {
             ExprKind::Member(base, member) => {
+                if let Some(partner) = self.partner_named(base) {
+                    return self.as_partner(partner, |cx| cx.assign_state(&member.text, value, span));
+                }
                 let whole = self.eval(base)?;
                 let (part, float) = (self.component(&whole, member)?, value.number().ok_or(Failed)?.float);
                 let mut parts = 0..;
@@ -136,12 +187,14 @@ impl<'g> Lowering<'g> {
             *local = Value::select(guard, &value, local).ok_or(Failed)?;
             return Ok(());
         }
-        let floats = value.floats().unwrap_or_default();
+        self.assign_state(name, value, span)
+    }
+
+    fn assign_state(&mut self, name: &str, value: Value<'g>, span: Span) -> Lowered<()> {
+        let (floats, guard) = (value.floats().unwrap_or_default(), self.scope.guard);
         match name {
             _ if self.scope.role == Role::Substrate => self.assign_substrate(&value, span),
-            "position" => self.jump(&floats, span),
-            "heading" => self.set_heading(floats[0], span),
-            "velocity" => self.set_velocity(&floats, span),
+            "position" | "heading" | "velocity" => self.set_property(name, &floats, span),
             _ => {
                 self.require_finite(&floats, span)?;
                 let variables = &mut self.particle(name, span)?.variables;

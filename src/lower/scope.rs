@@ -1,13 +1,16 @@
 //! Whose expression is being lowered: what it can see, where it is, and which random numbers it draws.
 
+use super::offspring::Fates;
+use super::pairs::{Pair, Partner};
 use super::particle::Particle;
+use super::plan::Task;
 use super::value::{Number, Value};
 use super::{Failed, Lowered, Lowering};
 use crate::diagnostic::{Problem, Span};
 use crate::ir::graph::{B, F, I};
 use crate::ir::op::intrinsic;
 use crate::ir::word::Int;
-use crate::ir::{CauseId, Effect, GlobalId, Node};
+use crate::ir::{CauseId, Effect, GlobalId, Loop, Node};
 
 /// The kind of code that a scope holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +22,7 @@ pub enum Role {
     /// Worked out once a step, or summed over the world.
     Global,
     Species,
+    Reaction,
     Substrate,
     Render,
 }
@@ -55,9 +59,22 @@ pub struct Scope<'g> {
     pub guard: B<'g>,
     /// A hash of the declaration's name, and how many draws it has made. Neither depends on layout.
     pub site: (u32, u32),
+    /// Whether its draws are the same at every step.
+    pub timeless: bool,
+    pub partners: Vec<Partner<'g>>,
+    pub pair: Option<Pair<'g>>,
+    /// How many times its `+=` and `-=` apply, if that may be more than once.
+    pub repeats: Option<F<'g>>,
+    pub fates: Fates<'g>,
+    pub loops: Vec<Loop>,
     pub effects: Vec<Effect>,
     /// Whether a substrate or `position` has been read.
     pub read_place: bool,
+}
+
+/// Random bits for an identity.
+pub fn lot<'g>([low, high]: [I<'g>; 2], key: I<'g>) -> I<'g> {
+    intrinsic::hash(low, key) + high
 }
 
 /// FNV-1a, which is fixed for good: it decides every draw.
@@ -76,6 +93,12 @@ impl<'g> Scope<'g> {
             identity: [graph.int(0); 2],
             guard: graph.truth(true),
             site: (name_hash(name), 0),
+            timeless: matches!(role, Role::Constant | Role::Start),
+            partners: Vec::new(),
+            pair: None,
+            repeats: None,
+            fates: Fates::default(),
+            loops: Vec::new(),
             effects: Vec::new(),
             read_place: false,
         }
@@ -111,6 +134,14 @@ impl<'g> Lowering<'g> {
         (result, std::mem::replace(&mut self.scope, outer))
     }
 
+    /// Runs `body` in `scope`, and adds what it does to `task`.
+    pub fn in_task<T>(&mut self, scope: Scope<'g>, task: &mut Task, body: impl FnOnce(&mut Self) -> T) -> T {
+        let (result, scope) = self.within(scope, body);
+        task.effects.extend(scope.effects);
+        task.loops.extend(scope.loops);
+        result
+    }
+
     /// Runs `body` only where `condition` holds.
     pub fn guarded<T>(&mut self, condition: B<'g>, body: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.scope.guard;
@@ -120,19 +151,24 @@ impl<'g> Lowering<'g> {
         result
     }
 
-    /// Fresh random bits: a hash of the seed, the step, the lane's identity and this call site.
-    pub fn random_bits(&mut self) -> Lowered<I<'g>> {
+    /// Two hashes of the seed and the step, of which the second is also this call site's own.
+    pub fn site_keys(&mut self) -> Lowered<[I<'g>; 2]> {
         let [first, second] = self.seed_words()?;
-        let step = match self.scope.role {
-            Role::Constant | Role::Start => self.graph.int(u32::MAX),
-            _ => Int(self.graph.add(Node::Global(GlobalId::STEP))),
+        let step = if self.scope.timeless {
+            self.graph.int(u32::MAX)
+        } else {
+            Int(self.graph.add(Node::Global(GlobalId::STEP)))
         };
         let (name, ordinal) = &mut self.scope.site;
         *ordinal += 1;
         let site = intrinsic::hash(self.graph.int(*name), self.graph.int(ordinal.wrapping_mul(0x9e37_79b9)));
-        let [low, high] = self.scope.identity;
-        let stream = intrinsic::hash(low, intrinsic::hash(step, first)) + high;
-        Ok(intrinsic::hash(stream, intrinsic::hash(intrinsic::hash(step, second), site)))
+        Ok([intrinsic::hash(step, first), intrinsic::hash(intrinsic::hash(step, second), site)])
+    }
+
+    /// Fresh random bits: a hash of the seed, the step, the lane's identity and this call site.
+    pub fn random_bits(&mut self) -> Lowered<I<'g>> {
+        let [step, site] = self.site_keys()?;
+        Ok(intrinsic::hash(lot(self.scope.identity, step), site))
     }
 
     /// A fresh draw from 0 up to 1.
@@ -140,15 +176,21 @@ impl<'g> Lowering<'g> {
         Ok(intrinsic::uniform(self.random_bits()?))
     }
 
-    /// Stops the run with `problem` where `fault` holds. A certain fault is reported now instead.
+    /// A new reason to stop. Of several in one step, the one that was made first is reported.
+    pub fn cause(&mut self, problem: Problem) -> CauseId {
+        self.causes.push(problem);
+        CauseId::at(self.causes.len() - 1)
+    }
+
+    /// Stops the run with `problem` where `fault` holds. A fault in a constant is reported now instead.
     pub fn stop_if(&mut self, fault: B<'g>, problem: impl FnOnce(&Self) -> Problem) -> Lowered<()> {
         let when = fault & self.scope.active();
-        if fault.known() == Some(true) && self.scope.guard.known() == Some(true) {
+        if fault.known() == Some(true) && self.scope.guard.known() != Some(false) {
             return Err(self.fail(problem(self)));
         }
         if fault.known() != Some(false) && when.known() != Some(false) {
-            self.causes.push(problem(self));
-            self.scope.effects.push(Effect::Stop { cause: CauseId::at(self.causes.len() - 1), when: when.0.id });
+            let cause = self.cause(problem(self));
+            self.scope.effects.push(Effect::Stop { cause, when: when.0.id });
         }
         Ok(())
     }
@@ -192,6 +234,8 @@ impl<'g> Lowering<'g> {
             Role::Constant => "this value is worked out once, before the run".to_owned(),
             Role::Global if needs == "a particle" => format!("name the particles, as in `mean({what}, over: ...)`"),
             Role::Global => format!("sum it up over the world, as in `mean({what})`"),
+            Role::Reaction => format!("say whose it is, as in `first.{what}`"),
+            Role::Render if needs == "a family" => "write the expression in the `draw` of a family".to_owned(),
             _ => "use it in the rules of a species".to_owned(),
         };
         self.fail(Problem::error(span, format!("`{what}` needs {needs}, and there is none here")).help(help))

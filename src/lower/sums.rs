@@ -4,12 +4,14 @@ use super::Lowering;
 use super::plan::{Resource, Task};
 use super::value::{Number, Value, Whole};
 use crate::ir::graph::{B, F, I};
-use crate::ir::op::intrinsic;
+use crate::ir::op::{Op, intrinsic};
 use crate::ir::word::{Float, Int, SIGN};
-use crate::ir::{Domain, Effect, GlobalId, Node, NodeId, Tally};
+use crate::ir::{Domain, Effect, GlobalId, Node, NodeId, Tally, Varies};
 
 /// Beyond this a bound from interval analysis may be so loose that real terms would round to nothing.
 const TRUSTED_BOUND: f32 = 256.0;
+/// The bits in a term that is added straight into 64.
+pub const WIDE_TERM_BITS: u32 = 30;
 
 /// The power of two that terms are rounded to before they are summed.
 pub struct Quantum<'g> {
@@ -20,17 +22,28 @@ pub struct Quantum<'g> {
 }
 
 impl<'g> Quantum<'g> {
-    /// The finest for which terms up to `bound` stay under 2^30.
-    pub fn below(bound: F<'g>) -> Self {
+    /// The finest for which terms up to `bound` stay under `2^bits`.
+    pub fn below(bound: F<'g>, bits: u32) -> Self {
         let exponent = bound.max(1e-26).bits() >> 23;
-        Self { scale: ((exponent.like(283) - exponent) << 23).as_float(), unit: ((exponent - 29) << 23).as_float() }
+        Self {
+            scale: ((exponent.like(253 + bits) - exponent) << 23).as_float(),
+            unit: ((exponent + 1 - bits) << 23).as_float(),
+        }
     }
 
     /// A quantum that needs no first pass, if the terms are known to be of modest size.
-    pub fn from_bounds(terms: impl IntoIterator<Item = F<'g>>) -> Option<Self> {
-        let largest = terms.into_iter().max_by(|a, b| a.bounds().size().total_cmp(&b.bounds().size()))?;
+    pub fn from_bounds(terms: impl IntoIterator<Item = F<'g>>, bits: u32) -> Option<Self> {
+        let terms: Vec<F> = terms.into_iter().collect();
+        let largest = terms.iter().max_by(|a, b| a.bounds().size().total_cmp(&b.bounds().size()))?;
         let size = largest.bounds().size();
-        (size <= TRUSTED_BOUND).then(|| Self::below(largest.0.graph.tuned_float(size)))
+        let graph = largest.0.graph;
+        // The bound of a quotient such as `1 / (r * r + 0.001)` says little of its usual size.
+        let is_steep = |id: NodeId| matches!(graph.get(id).node(), Node::Apply { op: Op::FDiv, args, .. } if graph.get(args[1]).varies() > Varies::ByStep);
+        let steep = graph
+            .reachable(terms.iter().map(|term| term.0.id), |it| !matches!(it.node(), Node::Apply { .. }))
+            .into_iter()
+            .any(is_steep);
+        (size <= TRUSTED_BOUND && !steep).then(|| Self::below(graph.tuned_float(size), bits))
     }
 }
 
@@ -63,8 +76,7 @@ impl<'g> Lowering<'g> {
             match self.tallies.iter().find(|(known, of)| matches!(known, Tally::Sum { .. }) == sum && *of == terms) {
                 Some(&(into, _)) => into,
                 None => {
-                    let low = self.storage.global(0);
-                    let into = if sum { Tally::Sum { low, high: self.storage.global(0) } } else { Tally::Max(low) };
+                    let into = if sum { self.storage.sum() } else { Tally::Max(self.storage.global(0)) };
                     let results: Vec<Resource> = into.globals().into_iter().map(Resource::Global).collect();
                     for (lanes, &(domain, value)) in lanes.iter().zip(&terms) {
                         let effects = lanes.checks.iter().cloned().chain([Effect::Reduce { into, value }]).collect();
@@ -81,7 +93,7 @@ impl<'g> Lowering<'g> {
         let size = |it: &Lanes| match it.domain {
             _ if it.included.0.literal() != Some(u32::MAX) => None,
             Domain::Grid(shape) => Some(shape.cells() as f64),
-            Domain::Particles(pool) => Some(f64::from(self.pools[pool.index()].count)),
+            Domain::Particles(pool) => (!self.pools[pool.index()].grows).then(|| self.pools[pool.index()].count.into()),
             Domain::Once => Some(1.0),
         };
         match lanes.iter().map(size).sum::<Option<f64>>() {
@@ -95,8 +107,11 @@ impl<'g> Lowering<'g> {
 
     /// The sum of a term per set of lanes.
     pub fn sum_lanes(&mut self, lanes: &[Lanes<'g>], terms: &[F<'g>]) -> F<'g> {
-        let quantum = Quantum::from_bounds(terms.iter().copied()).unwrap_or_else(|| {
-            Quantum::below(Float(self.tally(false, lanes, terms.iter().map(|term| term.abs().bits()))[0].0))
+        let quantum = Quantum::from_bounds(terms.iter().copied(), WIDE_TERM_BITS).unwrap_or_else(|| {
+            Quantum::below(
+                Float(self.tally(false, lanes, terms.iter().map(|term| term.abs().bits()))[0].0),
+                WIDE_TERM_BITS,
+            )
         });
         let sum = self.tally(true, lanes, terms.iter().map(|&term| intrinsic::quantize(term, quantum.scale)));
         intrinsic::wide_to_float(sum[0], sum[1]) * quantum.unit

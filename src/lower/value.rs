@@ -25,7 +25,7 @@ pub enum Value<'g> {
     Color(Vec<F<'g>>),
     List(List<'g>),
     Range(Rc<[Value<'g>; 2]>),
-    Text,
+    Text(Rc<str>),
     /// A bare word with a fixed meaning, such as `wrap`.
     Word(&'static str),
     /// A species, a family, or one `member` of a family.
@@ -175,7 +175,7 @@ impl<'g> Value<'g> {
             Self::Color(_) => Type::Color,
             Self::List(_) => Type::List,
             Self::Range(_) => Type::Range,
-            Self::Text | Self::Word(_) | Self::Species { .. } => Type::Any,
+            Self::Text(_) | Self::Word(_) | Self::Species { .. } => Type::Any,
         }
     }
 
@@ -183,7 +183,7 @@ impl<'g> Value<'g> {
         match self {
             Self::Bool(_) => "a condition".into(),
             Self::List(list) => format!("a list of {}", list.items.len()),
-            Self::Text => "text".into(),
+            Self::Text(_) => "text".into(),
             Self::Word(word) => format!("`{word}`"),
             Self::Species { .. } => "a species".into(),
             _ => self.ty().describe(),
@@ -242,7 +242,7 @@ impl<'g> Value<'g> {
             Self::Bool(truth) => Self::Bool(Mask(change(truth.0, false))),
             Self::List(list) => Self::list(list.items.iter().map(|item| item.map_words(change))),
             Self::Range(ends) => Self::Range(Rc::new([ends[0].map_words(change), ends[1].map_words(change)])),
-            Self::Text | Self::Word(_) => self.clone(),
+            Self::Text(_) | Self::Word(_) => self.clone(),
         }
     }
 
@@ -298,7 +298,7 @@ impl<'g> Value<'g> {
                 let members: Vec<Number> = values.iter().map(member).collect::<Option<_>>()?;
                 Some(Self::Species { id: *id, member: Some(merge_numbers(&members, choose)) })
             }
-            Self::Text | Self::Word(_) => None,
+            Self::Text(_) | Self::Word(_) => None,
             _ => {
                 let words: Vec<Vec<Val>> = values.iter().map(Self::words).collect();
                 let mut columns = (0..words[0].len()).map(|i| words.iter().map(|row| row[i]).collect::<Vec<_>>());

@@ -51,7 +51,7 @@ impl World {
         let shift = (-100..100).rfind(|&shift| longest * scale(shift) <= f64::from(Space::MAX_EXTENT)).unwrap_or(0);
         let extent = cells.iter().map(|cells| ((cells * scale(shift)).round() as f32 as u32).max(1)).collect();
         let tile = (f64::from(TILE_CELLS) * scale(shift)).min(f64::from(Space::MAX_EXTENT / 64)).max(1.0) as u32;
-        Self { size, edges, cell, shift, space: Space { extent, tile } }
+        Self { size, edges, cell, shift, space: Space { extent, tile, wraps: edges == Edges::Wrap } }
     }
 
     /// World units per quantum.

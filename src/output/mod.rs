@@ -25,7 +25,7 @@ pub use self::npy::write_npy;
 pub use self::plot::Plot;
 use self::png::Still;
 use self::sequence::Sequence;
-pub use self::staged::StagedFile;
+pub use self::staged::{Existing, StagedFile};
 
 /// One finished picture.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,7 +71,7 @@ trait Sink: Send {
 
     fn push(&mut self, frame: Frame) -> Result<(), OutputError>;
 
-    fn finish(self: Box<Self>) -> Result<(), OutputError>;
+    fn finish(self: Box<Self>, existing: Existing) -> Result<(), OutputError>;
 }
 
 impl Encoder {
@@ -109,10 +109,10 @@ impl Encoder {
     }
 
     /// Moves the output into place. It holds the frames pushed so far, which may be fewer than planned.
-    pub fn finish(self) -> Result<(), OutputError> {
+    pub fn finish(self, existing: Existing) -> Result<(), OutputError> {
         if self.pushed == 0 {
             return Err(OutputError::NoFrames { path: self.path });
         }
-        self.sink.finish()
+        self.sink.finish(existing)
     }
 }

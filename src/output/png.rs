@@ -7,7 +7,7 @@ use std::path::Path;
 use png::text_metadata::TEXtChunk;
 use png::{ColorType, Compression};
 
-use super::{Clip, Frame, OutputError, Sink, StagedFile};
+use super::{Clip, Existing, Frame, OutputError, Sink, StagedFile};
 
 /// The text chunks of a picture, which has a number if it belongs to a sequence.
 fn marks(number: Option<u32>) -> impl Iterator<Item = TEXtChunk> {
@@ -61,10 +61,10 @@ impl Sink for Still {
         Ok(())
     }
 
-    fn finish(self: Box<Self>) -> Result<(), OutputError> {
+    fn finish(self: Box<Self>, existing: Existing) -> Result<(), OutputError> {
         let Self { mut file, frame, .. } = *self;
         let written = encode(frame.expect("a sink is given a frame"), None).and_then(|bytes| file.write_all(&bytes));
         written.map_err(|error| OutputError::io(file.path(), error))?;
-        file.commit()
+        file.commit(existing)
     }
 }

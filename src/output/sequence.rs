@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::format::Pattern;
 use super::pipeline::Pipeline;
 use super::staged::{self, Pending};
-use super::{Clip, Frame, OutputError, Sink, StagedFile, png};
+use super::{Clip, Existing, Frame, OutputError, Sink, StagedFile, png};
 
 /// How many frames may be encoded at once.
 const MAX_JOBS: usize = 6;
@@ -59,13 +59,13 @@ impl Sink for Sequence {
         self.encoding.push(move || png::encode(frame, Some(number))).map_or(Ok(()), |encoded| self.write(encoded))
     }
 
-    fn finish(mut self: Box<Self>) -> Result<(), OutputError> {
+    fn finish(mut self: Box<Self>, existing: Existing) -> Result<(), OutputError> {
         while let Some(encoded) = self.encoding.pop() {
             self.write(encoded)?;
         }
-        self.written.drain(..).try_for_each(Pending::commit)?;
+        self.written.drain(..).try_for_each(|frame| frame.commit(existing))?;
         self.made.0.clear();
-        self.remove_stale_frames()
+        if existing == Existing::Keep { Ok(()) } else { self.remove_stale_frames() }
     }
 }
 

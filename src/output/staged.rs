@@ -31,6 +31,16 @@ struct Rename {
     to: PathBuf,
 }
 
+/// What becomes of a file that already has an output's name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Existing {
+    /// The output replaces it.
+    #[default]
+    Replace,
+    /// It stays, and the output goes beside it as `name.partial.ext`. This is for a run that was cut short.
+    Keep,
+}
+
 impl StagedFile {
     /// Starts a file that will become `path`, or says why it could not.
     pub fn create(path: &Path) -> Result<Self, OutputError> {
@@ -44,8 +54,8 @@ impl StagedFile {
     }
 
     /// Flushes the file and moves it into place.
-    pub fn commit(self) -> Result<(), OutputError> {
-        self.close()?.commit()
+    pub fn commit(self, existing: Existing) -> Result<(), OutputError> {
+        self.close()?.commit(existing)
     }
 
     pub(super) fn close(mut self) -> Result<Pending, OutputError> {
@@ -65,8 +75,12 @@ impl Write for StagedFile {
 }
 
 impl Pending {
-    pub fn commit(self) -> Result<(), OutputError> {
-        let Some(Rename { from, to }) = self.rename else { return Ok(()) };
+    pub fn commit(self, existing: Existing) -> Result<(), OutputError> {
+        let Some(Rename { from, mut to }) = self.rename else { return Ok(()) };
+        if existing == Existing::Keep && to.exists() {
+            let extension = to.extension().map(ToOwned::to_owned).unwrap_or_default();
+            to = to.with_extension("partial").with_added_extension(extension);
+        }
         from.persist(to).map_err(|failure| OutputError::io(&self.path, failure.error))
     }
 }

@@ -30,7 +30,7 @@ fn start(path: &Path, clip: &Clip, frames: &[Frame]) -> Encoder {
 }
 
 pub fn encode(path: &Path, clip: &Clip, frames: &[Frame]) {
-    start(path, clip, frames).finish().unwrap();
+    start(path, clip, frames).finish(crate::Existing::Replace).unwrap();
 }
 
 fn frames(count: u8) -> Vec<Frame> {
@@ -63,7 +63,7 @@ fn a_still_is_the_last_frame() {
     let path = folder.path().join("100%.PNG");
     let encoder = start(&path, &clip(5, 3, 3), &frames(3));
     assert_eq!([0, 1, 2].map(|frame| encoder.wants(frame)), [false, false, true]);
-    encoder.finish().unwrap();
+    encoder.finish(crate::Existing::Replace).unwrap();
     assert_eq!(read_png(&path), frames(3)[2]);
 }
 
@@ -145,13 +145,13 @@ fn frames_must_match_the_clip() {
     let folder = tempdir().unwrap();
     let mut encoder = start(&folder.path().join("x.gif"), &clip(3, 5, 1), &[]);
     assert!(matches!(encoder.push(frames(1).remove(0)), Err(OutputError::FrameSize { .. })));
-    assert!(matches!(encoder.finish(), Err(OutputError::NoFrames { .. })));
+    assert!(matches!(encoder.finish(crate::Existing::Replace), Err(OutputError::NoFrames { .. })));
 }
 
 fn stage(path: &Path) -> Result<(), OutputError> {
     let mut file = StagedFile::create(path)?;
     file.write_all(b"new").unwrap();
-    file.commit()
+    file.commit(crate::Existing::Replace)
 }
 
 #[test]
@@ -219,7 +219,7 @@ mod unix {
             scope.spawn(|| drop(File::open(&path).unwrap()));
             start(&path, &clip(5, 3, 2), &frames(2))
         });
-        assert!(encoder.finish().unwrap_err().to_string().ends_with("x.gif`: broken pipe"));
+        assert!(encoder.finish(crate::Existing::Replace).unwrap_err().to_string().ends_with("x.gif`: broken pipe"));
         assert!(!path.is_file());
     }
 }

@@ -8,12 +8,13 @@ use rayon::ThreadPool;
 use crate::cpu::{Cpu, Simd};
 use crate::gpu::{self, Gpu};
 use crate::ir::machine::Machine;
-use crate::ir::{Action, Domain, Plan, Program};
+use crate::ir::{Action, Domain, Node, Plan, PoolId, Program};
 use crate::oracle::Oracle;
 use crate::{Error, Scenario};
 
 /// Rough costs in seconds, which only have to tell a clear win from a clear loss.
 const CPU_NODE: f64 = 0.07e-9;
+const NODES_PER_PAIR: f64 = 25.0;
 const GPU_START: f64 = 0.6;
 const GPU_PASS: f64 = 8e-6;
 
@@ -128,7 +129,22 @@ fn favours_gpu(program: &Program, steps: u64, threads: usize) -> bool {
             Domain::Particles(pool) => program.pools[pool.index()].count as usize,
             Domain::Grid(shape) => shape.cells(),
         };
-        ((lanes * kernel.nodes.len()) as f64 * CPU_NODE / threads as f64 - GPU_PASS) / f64::from(pass.every)
+        let searches =
+            kernel.nodes.iter().filter_map(|node| if let Node::Search(it) = node { Some(it.pool) } else { None });
+        let pairs: f64 = searches.map(|pool| neighbours(program, pool)).sum();
+        (lanes as f64 * (kernel.nodes.len() as f64 + NODES_PER_PAIR * pairs) * CPU_NODE / threads as f64 - GPU_PASS)
+            / f64::from(pass.every)
     });
     saved.sum::<f64>() * steps as f64 > GPU_START
+}
+
+/// About how many particles a search of a pool looks at, if they are spread evenly.
+fn neighbours(program: &Program, id: PoolId) -> f64 {
+    let reach = program.plan(Plan::Step).iter().find_map(|pass| match pass.action {
+        Action::Sort { pool, reach } if pool == id => reach,
+        _ => None,
+    });
+    let share =
+        program.space.extent.iter().map(|&extent| (2.0 * f64::from(reach.unwrap_or(0)) / f64::from(extent)).min(1.0));
+    share.product::<f64>() * f64::from(program.pools[id.index()].count) + 8.0
 }

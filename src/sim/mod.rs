@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 pub use engine::{Backend, Engine, Hardware, Monitor};
 use rayon::ThreadPool;
 pub use state::{Grid, Particles};
-pub use tables::{Dump, StatisticsFile};
+pub use tables::{Dump, PlotFile, StatisticsFile};
 
 use crate::ir::machine::Machine;
 use crate::ir::{CauseId, GlobalId, Plan};
@@ -31,6 +31,7 @@ pub struct Simulation {
     threads: Arc<ThreadPool>,
     monitor: Monitor,
     steps: u32,
+    ended: bool,
     /// Steps in the next burst.
     burst: u32,
     /// As the last plan left them.
@@ -74,6 +75,7 @@ impl Simulation {
             threads,
             monitor: engine.monitor.clone(),
             steps: 0,
+            ended: false,
             burst: 1,
             globals: Vec::new(),
             exposures: scenario.model.picture.meters.iter().map(|_| exposure::Exposure::default()).collect(),
@@ -82,14 +84,14 @@ impl Simulation {
         Ok(simulation)
     }
 
-    /// Runs some steps, and returns when they are done.
+    /// Runs some steps, or fewer if the world's `until:` comes to hold, and returns when they are done.
     pub fn advance(&mut self, steps: u64) -> Result<(), Error> {
         let end = Self::require_steps(steps.saturating_add(self.steps.into()))?;
         self.monitor.report(self.steps)?;
-        while self.steps < end {
+        while self.steps < end && !self.ended {
             let (burst, began) = (self.burst.min(end - self.steps), Instant::now());
             self.run(Plan::Step, burst)?;
-            self.steps += burst;
+            self.steps = self.globals[GlobalId::NEXT_STEP.index()];
             let fitting = f64::from(burst) * BURST.div_duration_f64(began.elapsed());
             self.burst = (fitting as u32).clamp(1, 4 * self.burst.min(1 << 20));
             self.monitor.report(self.steps)?;
@@ -105,6 +107,11 @@ impl Simulation {
     /// The steps completed.
     pub fn steps(&self) -> u32 {
         self.steps
+    }
+
+    /// Whether the world's `until:` has ended the run.
+    pub fn has_ended(&self) -> bool {
+        self.ended
     }
 
     /// What it runs on.
@@ -143,13 +150,24 @@ impl Simulation {
     /// Runs a plan, and turns a stop into its diagnostic.
     fn run(&mut self, plan: Plan, times: u32) -> Result<(), Error> {
         self.machine.run(plan, self.steps..self.steps + times)?.clone_into(&mut self.globals);
-        let Some(cause) = self.scenario.model.causes.get(CauseId(!self.globals[GlobalId::STOPPED.index()]).index())
-        else {
-            return Ok(());
-        };
+        let (model, cause) = (&self.scenario.model, CauseId(!self.globals[GlobalId::STOPPED.index()]));
+        let Some(problem) = model.causes.get(cause.index()) else { return Ok(()) };
         let step = self.globals[GlobalId::STEP.index()];
-        let when = if plan == Plan::Start { "at the start".to_owned() } else { format!("at step {step}") };
-        let diagnostic = self.scenario.sources.bind(vec![cause.clone().prefixed(&format!("{when}, "))]).remove(0);
-        Err(Error::Stopped { step, diagnostic: Box::new(diagnostic) })
+        if model.until == Some(cause) {
+            // The step had begun, but had changed nothing.
+            for (global, value) in [(GlobalId::STOPPED, 0), (GlobalId::NEXT_STEP, step)] {
+                self.machine.set_global(global, value);
+                self.globals[global.index()] = value;
+            }
+            self.ended = true;
+            return Ok(());
+        }
+        let when = if plan == Plan::Start { "at the start, ".to_owned() } else { format!("at step {step}, ") };
+        let diagnostic = Box::new(self.scenario.sources.bind(vec![problem.clone().prefixed(&when)]).remove(0));
+        Err(if model.overruns.contains(&cause) {
+            Error::Overrun { step, diagnostic }
+        } else {
+            Error::Stopped { step, diagnostic }
+        })
     }
 }

@@ -62,11 +62,16 @@ impl Simulation {
                 scope.spawn(move || frames.into_iter().try_for_each(|frame| threads.install(|| encoder.push(frame))));
             let simulated = (|| {
                 for frame in 0..timing.frames {
-                    self.advance(first + timing.steps_before(frame) - u64::from(self.steps))?;
-                    each(self)?;
-                    // Even a frame that is not kept is metered, so that a still is the last frame of the animation.
-                    self.expose()?;
-                    if frame >= first_wanted && sender.send(self.paint()?).is_err() {
+                    let before = self.steps;
+                    self.advance(first + timing.steps_before(frame) - u64::from(before))?;
+                    let is_new = frame == 0 || self.steps > before;
+                    if is_new {
+                        each(self)?;
+                        // Even a frame that is not kept is metered, so that a still is the last frame of the animation.
+                        self.expose()?;
+                    }
+                    let is_wanted = if is_new { frame >= first_wanted || self.ended } else { frame <= first_wanted };
+                    if (is_wanted && sender.send(self.paint()?).is_err()) || self.ended {
                         break;
                     }
                 }

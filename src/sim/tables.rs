@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
 
 use super::{Simulation, Statistics};
-use crate::output::{OutputError, StagedFile, write_npy};
+use crate::output::{Existing, OutputError, Plot, StagedFile, write_npy};
 use crate::{Error, Scenario};
 
 /// A CSV file in the making.
@@ -55,9 +55,7 @@ pub struct StatisticsFile(Table);
 impl StatisticsFile {
     /// Starts the file with its header: `step`, a count for each species, then each measure.
     pub fn create(path: impl AsRef<Path>, scenario: &Scenario) -> Result<Self, Error> {
-        let counts = scenario.model.kinds.iter().map(|kind| kind.name.as_str());
-        let measures = scenario.model.measures.iter().map(|measure| measure.name.as_str());
-        Ok(Self(Table::create(path.as_ref(), ["step"].into_iter().chain(counts).chain(measures))?))
+        Ok(Self(Table::create(path.as_ref(), ["step"].into_iter().chain(column_names(scenario)))?))
     }
 
     /// Adds a row.
@@ -66,9 +64,35 @@ impl StatisticsFile {
     }
 
     /// Moves the file into place.
-    pub fn finish(self) -> Result<(), Error> {
-        Ok(self.0.finish()?.commit()?)
+    pub fn finish(self, existing: Existing) -> Result<(), Error> {
+        Ok(self.0.finish()?.commit(existing)?)
     }
+}
+
+/// A PNG chart of [`Statistics`]. It appears under its name only when finished.
+pub struct PlotFile(Plot);
+
+impl PlotFile {
+    /// Starts a chart of the columns `y`, or of all if that is empty, against the column `x`, or against `step`.
+    pub fn create(path: impl AsRef<Path>, scenario: &Scenario, x: Option<&str>, y: &[&str]) -> Result<Self, Error> {
+        let names: Vec<&str> = column_names(scenario).collect();
+        Ok(Self(Plot::create(path.as_ref(), &names, scenario.model.kinds.len(), x, y)?))
+    }
+
+    /// Adds a moment.
+    pub fn push(&mut self, statistics: &Statistics) {
+        self.0.push(statistics.step, &statistics.columns().map(|(_, value)| value).collect::<Vec<_>>());
+    }
+
+    /// Draws the chart and moves it into place.
+    pub fn finish(self, existing: Existing) -> Result<(), Error> {
+        Ok(self.0.finish()?.commit(existing)?)
+    }
+}
+
+fn column_names(scenario: &Scenario) -> impl Iterator<Item = &str> {
+    let counts = scenario.model.kinds.iter().map(|kind| kind.name.as_str());
+    counts.chain(scenario.model.measures.iter().map(|measure| measure.name.as_str()))
 }
 
 /// A folder that is to hold one state: `particles.csv`, and a `NAME.npy` for each substrate.
@@ -121,6 +145,6 @@ impl Dump {
             written.map_err(|error| OutputError::io(file.path(), error))?;
             files.push(file);
         }
-        Ok(files.into_iter().try_for_each(StagedFile::commit)?)
+        Ok(files.into_iter().try_for_each(|file| file.commit(Existing::Replace))?)
     }
 }

@@ -30,11 +30,12 @@ impl Bench {
     pub fn execute(self) -> Outcome {
         let scenario = self.options.load(&self.file, Settings::default())?;
         let (mut simulation, mut tables) = self.options.start(&scenario, self.warmup.saturating_add(self.steps))?;
-        tables.advance(&mut simulation, self.warmup)?;
-        let elapsed = tables.advance(&mut simulation, self.steps)?;
-        let (statistics, digest, peak_bytes) =
-            (simulation.statistics()?, simulation.digest()?, simulation.peak_bytes());
-        tables.finish(&mut simulation)?;
+        let run = tables.advance(&mut simulation, self.warmup).and_then(|_| {
+            let (before, elapsed) = (simulation.steps(), tables.advance(&mut simulation, self.steps)?);
+            Ok((elapsed, simulation.steps() - before, simulation.statistics()?, simulation.digest()?))
+        });
+        let (elapsed, timed, statistics, digest) = tables.finish(&mut simulation, None, run)?;
+        let peak_bytes = simulation.peak_bytes();
 
         let per_step = |time: Duration, steps: u64| (time.as_secs_f64() * 1e9 / steps as f64).round() / 1e6;
         let profiled = self.steps.min(PROFILED);
@@ -44,7 +45,7 @@ impl Bench {
             stages.map(|(stage, time)| (stage.to_owned(), per_step(time, profiled).into())).collect();
         let hardware = simulation.hardware();
         report::result(json!({
-            "ms_per_step": per_step(elapsed, self.steps),
+            "ms_per_step": per_step(elapsed, timed.into()),
             "backend": format!("{:?}", hardware.backend).to_lowercase(),
             "device": hardware.device,
             "threads": hardware.threads,

@@ -5,7 +5,10 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use morphogen::{Backend, Dump, Engine, Error, Monitor, Scenario, Settings, Simd, Simulation, StatisticsFile};
+use morphogen::{
+    Backend, Dump, Encoder, Engine, Error, Existing, Monitor, OutputError, PlotFile, Scenario, Settings, Simd,
+    Simulation, StatisticsFile,
+};
 
 use crate::report::{self, Failure};
 
@@ -45,6 +48,15 @@ pub struct Options {
     /// Writes the counts and measures of each step (each frame, when rendering) as CSV
     #[arg(long, value_name = "FILE.csv")]
     stats: Option<PathBuf>,
+    /// Draws the counts and measures as a chart
+    #[arg(long, value_name = "FILE.png")]
+    plot: Option<PathBuf>,
+    /// The column along the chart's horizontal axis [default: step]
+    #[arg(long, value_name = "NAME", requires = "plot")]
+    plot_x: Option<String>,
+    /// The columns to draw [default: all]
+    #[arg(long, value_name = "NAME,...", requires = "plot", value_delimiter = ',')]
+    plot_y: Vec<String>,
     /// Writes the final state to a folder: particles.csv, and a .npy for each substrate
     #[arg(long, value_name = "DIR")]
     dump: Option<PathBuf>,
@@ -82,8 +94,14 @@ impl Options {
             planned_steps: Some(steps),
             monitor: MONITOR.clone(),
         };
+        let plotted: Vec<&str> = self.plot_y.iter().map(|name| name.trim()).collect();
         let mut tables = Tables {
             statistics: self.stats.as_ref().map(|path| StatisticsFile::create(path, scenario)).transpose()?,
+            plot: self
+                .plot
+                .as_ref()
+                .map(|path| PlotFile::create(path, scenario, self.plot_x.as_deref(), &plotted))
+                .transpose()?,
             dump: self.dump.as_ref().map(|folder| Dump::create(folder, scenario)).transpose()?,
             recorded: None,
         };
@@ -94,39 +112,67 @@ impl Options {
 
     /// Whether it names an output that only one scenario could fill.
     pub fn has_tables(&self) -> bool {
-        self.stats.is_some() || self.dump.is_some()
+        self.stats.is_some() || self.plot.is_some() || self.dump.is_some()
     }
 }
 
 /// The tables that were asked for.
 pub struct Tables {
     statistics: Option<StatisticsFile>,
+    plot: Option<PlotFile>,
     dump: Option<Dump>,
     /// The step of the last row.
     recorded: Option<u32>,
 }
 
 impl Tables {
+    fn has_rows(&self) -> bool {
+        self.statistics.is_some() || self.plot.is_some()
+    }
+
     pub fn record(&mut self, simulation: &mut Simulation) -> Result<(), Error> {
-        let is_new = self.recorded.replace(simulation.steps()) != Some(simulation.steps());
-        self.statistics.as_mut().filter(|_| is_new).map_or(Ok(()), |file| file.push(&simulation.statistics()?))
+        if !self.has_rows() || self.recorded.replace(simulation.steps()) == Some(simulation.steps()) {
+            return Ok(());
+        }
+        let statistics = simulation.statistics()?;
+        self.plot.iter_mut().for_each(|plot| plot.push(&statistics));
+        self.statistics.iter_mut().try_for_each(|file| file.push(&statistics))
     }
 
     /// Runs some steps with a row for each, and returns the time that the steps alone took.
     pub fn advance(&mut self, simulation: &mut Simulation, steps: u64) -> Result<Duration, Error> {
-        let (rounds, each) = if self.statistics.is_some() { (steps, 1) } else { (1, steps) };
-        let mut elapsed = Duration::ZERO;
-        for _ in 0..rounds {
-            let began = Instant::now();
-            simulation.advance(each)?;
-            elapsed += began.elapsed();
+        let (mut left, mut elapsed) = (steps, Duration::ZERO);
+        while left > 0 && !simulation.has_ended() {
+            let (began, steps) = (Instant::now(), if self.has_rows() { 1 } else { left });
+            simulation.advance(steps)?;
+            (left, elapsed) = (left - steps, elapsed + began.elapsed());
             self.record(simulation)?;
         }
         Ok(elapsed)
     }
 
-    pub fn finish(self, simulation: &mut Simulation) -> Result<(), Error> {
-        self.dump.map_or(Ok(()), |dump| dump.write(simulation))?;
-        self.statistics.map_or(Ok(()), StatisticsFile::finish)
+    /// Moves every output into place if the run went well. If its population ran away, what there is so far is kept.
+    pub fn finish<T>(
+        self,
+        simulation: &mut Simulation,
+        encoder: Option<Encoder>,
+        run: Result<T, Error>,
+    ) -> Result<T, Error> {
+        let existing = match &run {
+            Ok(_) => Existing::Replace,
+            Err(Error::Overrun { .. }) if self.has_rows() || encoder.is_some() => Existing::Keep,
+            Err(_) => return run,
+        };
+        self.dump.filter(|_| run.is_ok()).map_or(Ok(()), |dump| dump.write(simulation))?;
+        self.statistics.map_or(Ok(()), |file| file.finish(existing))?;
+        self.plot.map_or(Ok(()), |plot| plot.finish(existing))?;
+        match encoder.map_or(Ok(()), |encoder| encoder.finish(existing)) {
+            Err(OutputError::NoFrames { .. }) if run.is_err() => {}
+            finished => finished?,
+        }
+        if run.is_err() {
+            report::note("the frames and statistics so far are kept; where a file had that name, as NAME.partial.EXT");
+        }
+        run
     }
 }

@@ -56,7 +56,7 @@ impl Render {
             && (self.output.is_some() || self.options.has_tables() || outputs.len() < self.files.len())
         {
             let message = "several scenarios would write the same file; give them different names and leave out \
-                           --output, --stats and --dump, or render them one at a time";
+                           --output, --stats, --plot and --dump, or render them one at a time";
             crate::Command::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit();
         }
         report::for_all(&self.files, |file| Ok(self.render(file)?))
@@ -69,15 +69,26 @@ impl Render {
         let mut encoder = Encoder::create(&output, &clip)?;
         let (label, steps) = (output.display().to_string(), scenario.rendered_steps());
         let (mut simulation, mut tables) = self.options.start(&scenario, steps)?;
-        report::with_progress(&label, steps, &MONITOR, || simulation.render(&mut encoder, |it| tables.record(it)))?;
-        let written = (0..clip.frames).filter(|&frame| encoder.wants(frame)).count();
-        tables.finish(&mut simulation)?;
-        encoder.finish()?;
+        let is_still = !encoder.wants(0);
+        let mut frames = 0;
+        let run = report::with_progress(&label, steps, &MONITOR, || {
+            simulation.render(&mut encoder, |simulation| {
+                frames += 1;
+                tables.record(simulation)
+            })
+        });
+        tables.finish(&mut simulation, Some(encoder), run)?;
+        let written = if is_still { 1 } else { frames };
+        let size = std::fs::metadata(&output)
+            .ok()
+            .filter(|it| it.is_file())
+            .map(|it| format!(", {:.1} MB,", it.len() as f64 / 1e6));
         report::note(format_args!(
-            "wrote {label}: {written} frame{} of {}x{} in {:.1} s, on {}",
+            "wrote {label}: {written} frame{} of {}x{}{} in {:.1} s, on {}",
             if written == 1 { "" } else { "s" },
             clip.width,
             clip.height,
+            size.unwrap_or_default(),
             began.elapsed().as_secs_f64(),
             simulation.hardware().device,
         ));

@@ -30,7 +30,7 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         match error {
             Error::Scenario(all) => diagnostics(&all),
-            Error::Stopped { diagnostic, .. } => diagnostics(&[*diagnostic]),
+            Error::Stopped { diagnostic, .. } | Error::Overrun { diagnostic, .. } => diagnostics(&[*diagnostic]),
             Error::Interrupted => {
                 note("interrupted; no file was changed");
                 return Self::Interrupted;

@@ -23,9 +23,9 @@ impl Run {
         let scenario = self.options.load(&self.file, Settings::default())?;
         let steps = self.steps.unwrap_or_else(|| scenario.rendered_steps());
         let (mut simulation, mut tables) = self.options.start(&scenario, steps)?;
-        report::with_progress("running", steps, &MONITOR, || tables.advance(&mut simulation, steps))?;
-        let (statistics, digest) = (simulation.statistics()?, simulation.digest()?);
-        tables.finish(&mut simulation)?;
+        let run = report::with_progress("running", steps, &MONITOR, || tables.advance(&mut simulation, steps));
+        let run = run.and_then(|_| Ok((simulation.statistics()?, simulation.digest()?)));
+        let (statistics, digest) = tables.finish(&mut simulation, None, run)?;
         report::result(format_args!("step {}", statistics.step))?;
         statistics.columns().try_for_each(|(name, value)| report::result(format_args!("{name} {value}")))?;
         report::result(format_args!("digest {digest:016x}"))

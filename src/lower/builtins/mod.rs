@@ -4,8 +4,10 @@
 mod color;
 mod draw;
 mod geometry;
+mod lifecycle;
 mod maths;
 mod motion;
+mod neighbours;
 mod random;
 mod sensing;
 mod spreading;
@@ -13,6 +15,7 @@ mod summaries;
 
 pub use color::{color_names, named_color, palette_names, spread_hue};
 pub use geometry::length;
+pub use neighbours::{FORCE, REACT};
 
 use super::scope::Role;
 use super::value::{Number, Type, Value};
@@ -40,20 +43,22 @@ pub const FUNCTIONS: &[(&str, &[Function])] = &[
     ("Random draws", random::FUNCTIONS),
     ("Reading fields", sensing::FUNCTIONS),
     ("Summing up", summaries::FUNCTIONS),
+    ("Neighbours and force curves", neighbours::FUNCTIONS),
 ];
 
 /// The verbs, by the block that they stand in.
 pub const VERBS: &[(BlockKind, &[Verb])] = &[
     (BlockKind::Species, motion::VERBS),
     (BlockKind::Species, sensing::VERBS),
+    (BlockKind::Species, lifecycle::VERBS),
     (BlockKind::Substrate, spreading::VERBS),
     (BlockKind::Render, draw::VERBS),
 ];
 
 /// Parts of the language that are refused by name for now.
 const PLANNED_FUNCTIONS: &[&str] =
-    &["noise", "image", "image_color", "pattern", "in_image", "uphill", "take", "nearest", "distance_to"];
-const PLANNED_VERBS: &[&str] = &["snap", "become", "die", "spawn", "advect", "glow", "afterglow", "camera"];
+    &["noise", "image", "image_color", "pattern", "in_image", "uphill", "take", "distance_to"];
+const PLANNED_VERBS: &[&str] = &["snap", "advect", "glow", "afterglow", "camera"];
 
 #[derive(Clone, Copy)]
 pub struct Parameter {
@@ -72,6 +77,8 @@ pub enum Presence {
     Default(f32),
     /// Takes all remaining positional arguments.
     Many,
+    /// Takes every label that no other parameter has.
+    AnyLabel,
     /// Part of the language, but refused for now.
     Planned,
 }
@@ -97,6 +104,10 @@ impl Parameter {
         Self { presence: Presence::Many, ..self }
     }
 
+    const fn any_label(self) -> Self {
+        Self { presence: Presence::AnyLabel, ..self }
+    }
+
     const fn planned(self) -> Self {
         Self { presence: Presence::Planned, ..self }
     }
@@ -110,7 +121,7 @@ impl<Lower> Builtin<Lower> {
             match it.presence {
                 Presence::Default(value) if it.labelled => format!("{name} {value}"),
                 Presence::Default(value) => format!("[{name} = {value}]"),
-                Presence::Optional => format!("[{name}]"),
+                Presence::Optional | Presence::AnyLabel => format!("[{name}]"),
                 Presence::Many => "...".to_owned(),
                 Presence::Required | Presence::Planned => name,
             }
@@ -132,7 +143,7 @@ pub fn verbs(block: BlockKind) -> impl Iterator<Item = &'static Verb> {
 pub struct Args<'g> {
     pub name: &'static str,
     pub span: Span,
-    given: Vec<(&'static str, Option<&'g Expr>, Option<Value<'g>>)>,
+    given: Vec<(&'g str, Option<&'g Expr>, Option<Value<'g>>)>,
 }
 
 impl<'g> Args<'g> {
@@ -141,11 +152,11 @@ impl<'g> Args<'g> {
         self.given.iter().filter(move |given| given.0 == name).filter_map(|given| given.1)
     }
 
-    fn expr(&self, name: &str) -> Option<&'g Expr> {
+    pub fn expr(&self, name: &str) -> Option<&'g Expr> {
         self.exprs(name).next()
     }
 
-    fn span(&self, name: &str) -> Span {
+    pub fn span(&self, name: &str) -> Span {
         self.expr(name).map_or(self.span, |expr| expr.span)
     }
 
@@ -153,7 +164,7 @@ impl<'g> Args<'g> {
         self.given.iter().find(|given| given.0 == name)?.2.as_ref()
     }
 
-    fn value(&self, name: &str) -> Lowered<&Value<'g>> {
+    pub fn value(&self, name: &str) -> Lowered<&Value<'g>> {
         self.get(name).ok_or(Failed)
     }
 
@@ -195,7 +206,7 @@ impl<'g> Lowering<'g> {
     /// The kind of block whose rules are running.
     pub fn block_kind(&self) -> BlockKind {
         match self.scope.role {
-            Role::Species => BlockKind::Species,
+            Role::Species | Role::Reaction => BlockKind::Species,
             Role::Substrate => BlockKind::Substrate,
             _ => BlockKind::Render,
         }
@@ -203,6 +214,10 @@ impl<'g> Lowering<'g> {
 
     pub fn call_verb(&mut self, call: &'g Call) -> Lowered<()> {
         let (name, block) = (call.name.text.as_str(), self.block_kind());
+        if self.scope.role == Role::Reaction {
+            let problem = Problem::error(call.name.span, format!("the body of a reaction cannot `{name}`"));
+            return Err(self.fail(problem.help("it only changes variables, as in `first.energy += 1`")));
+        }
         if let Some(verb) = verbs(block).find(|verb| verb.name == name) {
             let args = self.match_arguments(verb, call, true)?;
             return (verb.lower)(self, &args);
@@ -222,7 +237,7 @@ impl<'g> Lowering<'g> {
         Err(self.fail(problem.help(help)))
     }
 
-    fn match_arguments<L>(&mut self, builtin: &Builtin<L>, call: &'g Call, is_verb: bool) -> Lowered<Args<'g>> {
+    pub fn match_arguments<L>(&mut self, builtin: &Builtin<L>, call: &'g Call, is_verb: bool) -> Lowered<Args<'g>> {
         let (name, usage) = (builtin.name, || format!("write `{}`", builtin.usage(is_verb)));
         let positional = builtin.parameters.iter().filter(|it| !it.labelled);
         let mut positional = positional.clone().chain(positional.filter(|it| it.presence == Presence::Many).cycle());
@@ -231,19 +246,21 @@ impl<'g> Lowering<'g> {
         for argument in &call.arguments {
             let (expr, label) = (&argument.value, argument.label.as_ref());
             let span = label.map_or(expr.span, |label| label.span);
-            let named = |text: &str| builtin.parameters.iter().find(|it| it.name == text);
+            let named =
+                |text: &str| builtin.parameters.iter().find(|it| it.name == text || it.presence == Presence::AnyLabel);
+            let key = |it: &Parameter| label.map_or(it.name, |label| label.text.as_str());
             let problem = match (label.map_or_else(|| positional.next(), |label| named(&label.text)), label) {
                 (Some(it), _) if it.presence == Presence::Planned => {
                     planned(span, &format!("`{}:` of `{name}`", it.name))
                 }
-                (Some(it), _) if it.presence != Presence::Many && args.expr(it.name).is_some() => {
-                    Problem::error(span, format!("`{}` is given twice", it.name))
+                (Some(it), _) if it.presence != Presence::Many && args.expr(key(it)).is_some() => {
+                    Problem::error(span, format!("`{}` is given twice", key(it)))
                 }
                 (Some(it), _) => {
-                    let what = format!("the `{}` of `{name}`", it.name);
+                    let what = format!("the `{}` of `{name}`", key(it));
                     let value = (it.ty != Type::Syntax).then(|| self.typed(expr, it.ty, &what)).transpose();
                     outcome = outcome.and(value.as_ref().map(|_| ()).map_err(|failed| *failed));
-                    args.given.push((it.name, Some(expr), value.unwrap_or(None)));
+                    args.given.push((key(it), Some(expr), value.unwrap_or(None)));
                     continue;
                 }
                 (None, Some(label)) => {

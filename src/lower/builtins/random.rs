@@ -65,14 +65,14 @@ pub const FUNCTIONS: &[Function] = &[
         help: "A point within `radius` of `center`",
         lower: |cx, args| {
             let distance = cx.random_share()?.sqrt() * args.float("radius")?;
-            cx.around(args, distance)
+            cx.point_at(args, distance)
         },
     },
     Function {
         name: "on_circle",
         parameters: &[arg("center", Vector), arg("radius", Number)],
         help: "A point at `radius` from `center`",
-        lower: |cx, args| cx.around(args, args.float("radius")?),
+        lower: |cx, args| cx.point_at(args, args.float("radius")?),
     },
     Function {
         name: "in_rect",
@@ -97,7 +97,7 @@ impl<'g> Lowering<'g> {
         Ok(vec![x * distance, y * distance])
     }
 
-    fn around(&mut self, args: &Args<'g>, distance: F<'g>) -> Lowered<Value<'g>> {
+    fn point_at(&mut self, args: &Args<'g>, distance: F<'g>) -> Lowered<Value<'g>> {
         let offset = self.random_offset(distance)?;
         Ok(Value::Vector(args.floats("center")?.into_iter().zip(offset).map(|(at, by)| at + by).collect()))
     }

@@ -1,20 +1,19 @@
 //! `count`, `sum`, `mean`, `min` and `max`: of a list, of all cells, or of all particles of some species.
 
 use super::{Args, Function, Parameter, arg, label};
-use crate::check::planned;
 use crate::diagnostic::{Problem, Span};
 use crate::ir::{Domain, Varies};
 use crate::lower::operators::{arithmetic, order, pairwise};
 use crate::lower::particle::Particle;
 use crate::lower::scope::{Local, Role, Scope};
-use crate::lower::sums::{Lanes, Summary};
+use crate::lower::sums::{Lanes, Summary, Terms};
 use crate::lower::value::Type::{Any, Number, Syntax};
 use crate::lower::value::{self, SpeciesId, Value};
 use crate::lower::{Failed, Lowered, Lowering};
 use crate::syntax::ast::{Expr, Operator};
 
 const OVER: Parameter = label("over", Any).optional();
-const RANGE: Parameter = label("range", Number).planned();
+const RANGE: Parameter = label("range", Syntax).optional();
 const WHERE: Parameter = label("where", Syntax).optional();
 const OF_ONE: &[Parameter] = &[arg("value", Syntax), OVER, RANGE, WHERE, label("else", Any).or(0.0)];
 const OF_MANY: &[Parameter] = &[OF_ONE[0], arg("others", Syntax).many(), OVER, RANGE, WHERE, OF_ONE[4]];
@@ -59,8 +58,7 @@ fn count<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<Value<'g>> {
         }
         Some(Value::Bool(_)) => "write `count(where: condition)`",
         None if !args.given.is_empty() => {
-            let (lanes, _) = cx.survey(args, None)?;
-            return Ok(Value::Number(cx.count_lanes(&lanes)));
+            return cx.over_sources(args, None, |cx, sources, _| Ok(Value::Number(sources.count(cx))));
         }
         _ => "write `count(over: species)`",
     };
@@ -69,7 +67,7 @@ fn count<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<Value<'g>> {
 
 fn summarise<'g>(cx: &mut Lowering<'g>, args: &Args<'g>, summary: Summary) -> Lowered<Value<'g>> {
     let expr = args.expr("value").ok_or(Failed)?;
-    let qualified = ["over", "where"].iter().any(|name| args.expr(name).is_some());
+    let qualified = ["over", "where", "range"].iter().any(|name| args.expr(name).is_some());
     if args.expr("others").is_some() {
         if qualified {
             return Err(
@@ -83,18 +81,30 @@ fn summarise<'g>(cx: &mut Lowering<'g>, args: &Args<'g>, summary: Summary) -> Lo
         let list = cx.typed(expr, value::Type::List, &format!("the only argument of `{}`", args.name))?;
         return cx.summary_of(list.items().unwrap_or_default(), summary, args);
     }
-    let (lanes, values) = cx.survey(args, Some(expr))?;
-    let result = summary.of(cx, &lanes, &values);
-    let result = result.ok_or_else(|| cx.error(expr.span, "this is not of the same type for each species"))?;
-    if args.expr("else").is_none() && matches!(summary, Summary::Sum | Summary::Mean) {
-        return Ok(result);
-    }
-    let fallback = match args.expr("else") {
-        Some(_) => args.value("else")?.clone(),
-        None => result.map(|float| float.like(0.0)),
-    };
-    let none = cx.count_lanes(&lanes).float.equals(0.0);
-    Value::select(none, &fallback, &result).ok_or_else(|| cx.mismatch(args.name, &result, &fallback, args.span("else")))
+    cx.over_sources(args, Some(expr), |cx, sources, values| {
+        let zero = Value::from(cx.graph.float(0.0));
+        let result = if values.is_empty() { Some(zero) } else { summary.of(cx, sources, values) };
+        let result = result.ok_or_else(|| cx.error(expr.span, "this is not of the same type for each species"))?;
+        let fallback = match args.expr("else") {
+            Some(_) => args.value("else")?.clone(),
+            None if matches!(summary, Summary::Sum | Summary::Mean) => return Ok(result),
+            None => result.map(|float| float.like(0.0)),
+        };
+        // A plain zero stands for a zero of any type.
+        let fallback = if fallback.words().iter().all(|it| it.literal() == Some(0)) {
+            result.map(|it| it.like(0.0))
+        } else {
+            fallback
+        };
+        let none = sources.count(cx).float.equals(0.0);
+        Value::select(none, &fallback, &result)
+            .ok_or_else(|| cx.mismatch(args.name, &result, &fallback, args.span("else")))
+    })
+}
+
+/// Each species of a selection once, in the order of the alphabet.
+pub fn distinct(selection: &[(SpeciesId, Option<value::Number>)]) -> Vec<SpeciesId> {
+    selection.iter().map(|(id, _)| *id).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
 }
 
 impl<'g> Lowering<'g> {
@@ -160,15 +170,56 @@ impl<'g> Lowering<'g> {
     pub fn selected_particles(&mut self, value: &Value<'g>, span: Span) -> Lowered<Vec<Particle<'g>>> {
         let selection = self.selection(value, span)?;
         self.require_constant_or_global(value, span)?;
-        let mut particles = Vec::new();
-        for id in (0..self.species.len()).map(SpeciesId).filter(|id| selection.iter().any(|(it, _)| it == id)) {
-            let mut particle = self.stored_particle(id);
-            let members = selection.iter().filter(|(it, _)| *it == id).map(|(_, member)| member);
-            let chosen = members.map(|member| member.map_or(self.graph.truth(true), |it| it.compare(particle.kind).1));
-            particle.present = particle.present & chosen.fold(self.graph.truth(false), |any, this| any | this);
-            particles.push(particle);
+        let laid_out = distinct(&selection).into_iter().filter(|id| id.0 < self.species.len());
+        Ok(laid_out.map(|id| self.narrowed(self.stored_particle(id), &selection)).collect())
+    }
+
+    /// `particle`, present only if it is one of the members that `selection` names.
+    pub fn narrowed(
+        &self,
+        particle: Particle<'g>,
+        selection: &[(SpeciesId, Option<value::Number<'g>>)],
+    ) -> Particle<'g> {
+        let members = selection.iter().filter(|(id, _)| *id == particle.species).map(|(_, member)| member);
+        let chosen = members.map(|member| member.map_or(self.graph.truth(true), |it| it.compare(particle.kind).1));
+        Particle {
+            present: particle.present & chosen.fold(self.graph.truth(false), |any, this| any | this),
+            ..particle
         }
-        Ok(particles)
+    }
+
+    /// Gives `finish` what a summary runs over, which is the lane's neighbours or else the world, and its terms.
+    fn over_sources(
+        &mut self,
+        args: &Args<'g>,
+        value: Option<&'g Expr>,
+        finish: impl FnOnce(&mut Self, &dyn Terms<'g>, &[Value<'g>]) -> Lowered<Value<'g>>,
+    ) -> Lowered<Value<'g>> {
+        let (over, range) = (args.expr("over").is_some(), args.expr("range"));
+        if let Some(range) = range.filter(|_| !over) {
+            return Err(self.fail(
+                Problem::error(range.span, "a `range:` needs particles to look for").help("name them with `over:`"),
+            ));
+        }
+        if range.is_none() && !(over && matches!(self.scope.role, Role::Species | Role::Substrate | Role::Render)) {
+            let (lanes, values) = self.survey(args, value)?;
+            return finish(self, &lanes, &values);
+        }
+        self.looking(args, |cx| {
+            let (neighbours, values): (Vec<_>, Vec<_>) =
+                cx.neighbours(args, "over", &|cx| value.map(|expr| cx.term(expr)).transpose())?.into_iter().unzip();
+            finish(cx, &neighbours, &values.into_iter().flatten().collect::<Vec<_>>())
+        })
+    }
+
+    /// What one particle or cell contributes. A condition counts as 1 or 0.
+    fn term(&mut self, expr: &'g Expr) -> Lowered<Value<'g>> {
+        let value = match self.eval(expr)? {
+            Value::Bool(truth) => truth.select(self.graph.float(1.0), 0.0).into(),
+            value if value.floats().is_none() => self.expect(value, Number, "what is summed up", expr.span)?,
+            value => value,
+        };
+        self.require_finite(&value.floats().ok_or(Failed)?, expr.span).map(|()| value)
     }
 
     fn require_constant_or_global(&mut self, value: &Value<'g>, span: Span) -> Lowered<()> {
@@ -203,14 +254,6 @@ impl<'g> Lowering<'g> {
             return Err(self.too_early(args.span));
         }
         let scopes: Vec<(Domain, Scope)> = match args.get("over") {
-            Some(_) if self.scope.role == Role::Species => {
-                let problem =
-                    Problem::error(args.span, format!("in a species, `{}` over particles needs a `range:`", args.name));
-                return Err(self.fail(problem.help("for all of them, declare a `measure` and read it here")));
-            }
-            Some(_) if self.scope.role != Role::Global => {
-                return Err(self.fail(planned(args.span, "summing over the particles near a cell")));
-            }
             Some(over) => {
                 let particles = self.selected_particles(over, args.span("over"))?.into_iter();
                 particles
@@ -241,15 +284,7 @@ impl<'g> Lowering<'g> {
     ) -> Lowered<(Lanes<'g>, Option<Value<'g>>)> {
         let (outcome, scope) = self.within(scope, |cx| {
             let wanted = args.expr("where").map_or(Ok(cx.graph.truth(true)), |expr| cx.condition(expr, "`where:`"))?;
-            let term = |cx: &mut Self, expr: &'g Expr| {
-                let value = match cx.eval(expr)? {
-                    Value::Bool(truth) => truth.select(cx.graph.float(1.0), 0.0).into(),
-                    value if value.floats().is_none() => cx.expect(value, Number, "what is summed up", expr.span)?,
-                    value => value,
-                };
-                cx.require_finite(&value.floats().ok_or(Failed)?, expr.span).map(|()| value)
-            };
-            Ok((wanted, cx.guarded(wanted, |cx| expr.map(|expr| term(cx, expr)).transpose())?))
+            Ok((wanted, cx.guarded(wanted, |cx| expr.map(|expr| cx.term(expr)).transpose())?))
         });
         self.scope.site = scope.site;
         let (wanted, value) = outcome?;

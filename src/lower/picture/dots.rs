@@ -73,7 +73,11 @@ impl<'g> Lowering<'g> {
                 index: index.0.id,
                 amount: amount.mul_add(FULL, 0.5).truncate().0.id,
             };
-            let loops = vec![Loop { times: rounds.0.id, effects: sums.iter().zip(amounts).map(scatter).collect() }];
+            let loops = vec![Loop {
+                times: rounds.0.id,
+                bears: None,
+                effects: sums.iter().zip(amounts).map(scatter).collect(),
+            }];
             self.canvas()?.dots.push(Task { loops, ..Task::new("dots", *domain, Vec::new()) });
         }
 
@@ -132,7 +136,7 @@ impl<'g> Lowering<'g> {
 
     /// Dots that cover a pleasant share of the world, and much less of it over a substrate.
     fn default_radius(&self) -> f32 {
-        let (size, count) = (&self.world.size, self.species.iter().map(|it| it.total()).sum::<u32>().max(1));
+        let (size, count) = (&self.world.size, self.species.iter().map(|it| it.total).sum::<u32>().max(1));
         let share = if self.layers.is_empty() { 0.2 } else { 0.01 };
         (share * size[0] * size[1] / (std::f32::consts::PI * count as f32)).sqrt().min(0.005 * size[0].max(size[1]))
     }

@@ -177,8 +177,8 @@ impl<'g> Lowering<'g> {
                 background: background?,
                 meters,
             },
-            meter: vec![Phase::Tasks(samples)],
-            paint: vec![Phase::Tasks(dots), Phase::Tasks(paint)],
+            meter: vec![Phase::of(samples)],
+            paint: vec![Phase::of(dots), Phase::of(paint)],
         })
     }
 

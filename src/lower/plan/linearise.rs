@@ -1,6 +1,6 @@
 //! Copies each kernel out of the graph. What changes only once a step is hoisted into `Once` kernels.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::{Draft, Storage, Task};
 use crate::ir::graph::{Graph, Val};
@@ -11,9 +11,10 @@ fn is_hoisted(value: Val) -> bool {
     value.varies() == Varies::ByStep
 }
 
-/// The drafts so far, and where effects for the single lane can still go.
+/// The drafts so far, each with how often it runs, and where effects for the single lane can still go.
+#[derive(Default)]
 struct Timeline {
-    drafts: Vec<Draft>,
+    drafts: Vec<(Draft, u32)>,
     /// The place of the last `Once` kernel.
     once: usize,
     /// The globals that have been reduced into since then.
@@ -21,36 +22,43 @@ struct Timeline {
 }
 
 impl Timeline {
+    fn begin_once(&mut self) {
+        self.once = self.drafts.len();
+        self.drafts
+            .push((Draft::Kernel { task: Task::new("globals", Domain::Once, Vec::new()), reads: HashMap::new() }, 1));
+        self.fresh.clear();
+    }
+
     /// Adds an effect to the last `Once` kernel, or to a new one if its inputs came later.
     fn add_once(&mut self, graph: &Graph, effect: Effect) {
-        let task = Task::new("globals", Domain::Once, vec![effect]);
-        let too_early = task.nodes(graph).any(|node| matches!(node, Node::Global(it) if self.fresh.contains(&it)));
-        match &mut self.drafts[self.once] {
-            Draft::Kernel { task: once, .. } if !too_early => once.effects.extend(task.effects),
-            _ => {
-                self.once = self.drafts.len();
-                self.drafts.push(Draft::Kernel { task, reads: HashMap::new() });
-                self.fresh.clear();
-            }
+        let inputs = graph.reachable(effect.inputs(), |_| false);
+        if inputs.into_iter().any(|id| matches!(graph.get(id).node(), Node::Global(it) if self.fresh.contains(&it))) {
+            self.begin_once();
+        }
+        self.add_at(self.once, effect);
+    }
+
+    fn add_at(&mut self, at: usize, effect: Effect) {
+        if let (Draft::Kernel { task, .. }, _) = &mut self.drafts[at] {
+            task.effects.push(effect);
         }
     }
 }
 
 impl Storage {
-    pub(super) fn linearise(&mut self, graph: &Graph, plan: Plan, drafts: Vec<Draft>) -> Vec<Pass> {
-        let begun = Int(graph.add(Node::Global(GlobalId::NEXT_STEP)));
-        let mut opening = vec![Effect::Set { global: GlobalId::STEP, value: begun.0.id }];
+    pub(super) fn linearise(&mut self, graph: &Graph, plan: Plan, drafts: Vec<(Draft, u32)>) -> Vec<Pass> {
+        let (mut timeline, begun) = (Timeline::default(), Int(graph.add(Node::Global(GlobalId::NEXT_STEP))));
+        timeline.begin_once();
+        timeline.add_at(0, Effect::Set { global: GlobalId::STEP, value: begun.0.id });
         if plan == Plan::Step {
-            opening.push(Effect::Set { global: GlobalId::NEXT_STEP, value: (begun + 1).0.id });
+            timeline.add_at(0, Effect::Set { global: GlobalId::NEXT_STEP, value: (begun + 1).0.id });
         }
-        let opening = Draft::Kernel { task: Task::new("globals", Domain::Once, opening), reads: HashMap::new() };
-        let mut timeline = Timeline { drafts: vec![opening], once: 0, fresh: HashSet::new() };
-        let (mut ready, mut tallies) = (HashSet::new(), Vec::new());
-        for draft in drafts {
+        let (mut ready, mut tallies) = (HashSet::new(), BTreeSet::new());
+        for (draft, every) in drafts {
             match &draft {
+                Draft::Checkpoint => timeline.begin_once(),
                 Draft::Kernel { task, .. } if task.domain == Domain::Once => {
                     task.effects.iter().for_each(|effect| timeline.add_once(graph, effect.clone()));
-                    continue;
                 }
                 Draft::Kernel { task, .. } => {
                     let nodes = graph.reachable(task.roots(), is_hoisted).into_iter();
@@ -65,29 +73,27 @@ impl Storage {
                             tallies.extend(into.globals());
                         }
                     }
+                    timeline.drafts.push((draft, every));
                 }
-                Draft::Ready(_) => {}
+                Draft::Ready(..) => timeline.drafts.push((draft, every)),
             }
-            timeline.drafts.push(draft);
         }
-        tallies.sort();
-        tallies.dedup();
-        if let Draft::Kernel { task, .. } = &mut timeline.drafts[0] {
-            task.effects.extend(tallies.into_iter().map(|global| Effect::Set { global, value: graph.literal(0).id }));
-        }
-        let finish = |(at, draft): (usize, Draft)| match draft {
-            Draft::Ready(pass) => pass,
+        tallies.into_iter().for_each(|global| timeline.add_at(0, Effect::Set { global, value: graph.literal(0).id }));
+        let finish = |(at, (draft, every)): (usize, (Draft, u32))| match draft {
+            Draft::Ready(stage, action) => Some(Pass { stage, every, action }),
             Draft::Kernel { task, reads } => {
-                Pass { stage: task.stage, every: 1, action: Action::Run(self.kernel(graph, &task, &reads, at == 0)) }
+                Some(Pass { stage: task.stage, every, action: Action::Run(self.kernel(graph, &task, &reads, at == 0)) })
             }
+            Draft::Checkpoint => None,
         };
-        timeline.drafts.into_iter().enumerate().map(finish).collect()
+        timeline.drafts.into_iter().enumerate().filter_map(finish).collect()
     }
 
     fn kernel(&self, graph: &Graph, task: &Task, reads: &HashMap<BufferId, BufferId>, opening: bool) -> Kernel {
         let hoisted = |value: Val| task.domain != Domain::Once && is_hoisted(value);
-        let ids = graph.reachable(task.roots(), hoisted);
-        let local = |id: NodeId| NodeId::at(ids.partition_point(|&earlier| earlier < id));
+        let ids = in_sweeps(graph, graph.reachable(task.roots(), hoisted));
+        let places: HashMap<NodeId, NodeId> = ids.iter().copied().zip((0..).map(NodeId)).collect();
+        let local = |id: NodeId| places[&id];
         let node = |&id: &NodeId| match graph.get(id).node() {
             _ if hoisted(graph.get(id)) => Node::Global(self.hoisted[&id]),
             // The opening kernel is the one that sets the step, so it must read what it is about to set.
@@ -104,7 +110,25 @@ impl Storage {
             domain: task.domain,
             nodes: ids.iter().map(node).collect(),
             effects: effects(&task.effects),
-            loops: task.loops.iter().map(|it| Loop { times: local(it.times), effects: effects(&it.effects) }).collect(),
+            loops: task
+                .loops
+                .iter()
+                .map(|it| Loop { times: local(it.times), bears: it.bears, effects: effects(&it.effects) })
+                .collect(),
         }
     }
+}
+
+/// Reorders nodes so that folds over one search stand side by side, unless one needs another's result.
+fn in_sweeps(graph: &Graph, mut ids: Vec<NodeId>) -> Vec<NodeId> {
+    let mut depths: HashMap<NodeId, usize> = HashMap::new();
+    for &id in &ids {
+        let node = graph.get(id).node();
+        let deepest = node.inputs().iter().filter_map(|input| depths.get(input)).max().copied().unwrap_or(0);
+        depths.insert(id, deepest + usize::from(matches!(node, Node::Fold(_))));
+    }
+    ids.sort_by_key(|&id| {
+        (depths[&id], if let Node::Fold(fold) = graph.get(id).node() { fold.search().0 } else { u32::MAX }, id)
+    });
+    ids
 }

@@ -6,11 +6,14 @@
 
 mod linearise;
 mod schedule;
+mod sorting;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::ir::graph::{Graph, Val};
-use crate::ir::{Action, Buffer, BufferId, Domain, Effect, GlobalId, Loop, Node, NodeId, Pass, Plan, PoolId, Shape};
+use crate::ir::{
+    Action, Buffer, BufferId, Domain, Effect, GlobalId, Loop, Node, NodeId, Pass, Plan, Pool, PoolId, Shape, Tally,
+};
 
 /// Effects that must be in one kernel.
 #[derive(Clone, Debug)]
@@ -41,13 +44,30 @@ impl Task {
 }
 
 /// A part of a plan, which sees all that earlier parts did.
+///
+/// It runs on steps `every - 1`, `2 * every - 1` and so on.
 pub enum Phase {
     /// Tasks that all read the state as the phase began.
-    Tasks(Vec<Task>),
-    Sort {
-        pool: PoolId,
-        every: u32,
-    },
+    Tasks { tasks: Vec<Task>, every: u32 },
+    /// Tasks that run one after another, and again for as long as they leave the tally `unsettled` above zero.
+    Rounds { tasks: Vec<Task>, unsettled: GlobalId, every: u32 },
+    /// Sorts a pool for locality, unless a search has it sorted as often.
+    Tidy { pool: PoolId, every: u32 },
+    /// Halts here if the run has been stopped.
+    Checkpoint,
+}
+
+impl Phase {
+    pub fn of(tasks: Vec<Task>) -> Self {
+        Self::Tasks { tasks, every: 1 }
+    }
+
+    pub fn tasks_mut(&mut self) -> &mut [Task] {
+        match self {
+            Self::Tasks { tasks, .. } | Self::Rounds { tasks, .. } => tasks,
+            Self::Tidy { .. } | Self::Checkpoint => &mut [],
+        }
+    }
 }
 
 /// Something that a task makes on demand.
@@ -70,6 +90,8 @@ pub struct Storage {
     accumulators: HashSet<BufferId>,
     /// Buffers that hold nothing from one phase to the next.
     spares: Vec<BufferId>,
+    /// How far each search reaches, and the columns that it reads without naming them.
+    searches: HashMap<Node, (u32, Vec<BufferId>)>,
     /// The global that carries each once-a-step value to the kernels.
     hoisted: HashMap<NodeId, GlobalId>,
 }
@@ -84,6 +106,7 @@ impl Storage {
             materialised: HashMap::new(),
             accumulators: HashSet::new(),
             spares: Vec::new(),
+            searches: HashMap::new(),
             hoisted: HashMap::new(),
         }
     }
@@ -96,6 +119,15 @@ impl Storage {
     pub fn global(&mut self, start: u32) -> GlobalId {
         self.globals.push(start);
         GlobalId::at(self.globals.len() - 1)
+    }
+
+    /// A sum that starts from zero in each run of a plan.
+    pub fn sum(&mut self) -> Tally {
+        Tally::Sum { low: self.global(0), high: self.global(0) }
+    }
+
+    pub fn note_search(&mut self, search: Val, columns: Vec<BufferId>, reach: u32) {
+        self.searches.insert(search.node(), (reach, columns));
     }
 
     /// A grid to scatter into, which the phase that reads it also clears.
@@ -132,21 +164,29 @@ impl Storage {
     }
 
     /// The passes that carry out `phases`, after any measures that they read.
-    pub fn plan(&mut self, graph: &Graph, plan: Plan, phases: Vec<Phase>) -> Vec<Pass> {
-        let mut drafts = Vec::new();
+    pub fn plan(&mut self, graph: &Graph, plan: Plan, phases: Vec<Phase>, pools: &[Pool]) -> Vec<Pass> {
+        let mut parts: Vec<(Vec<Draft>, u32)> = Vec::new();
         for phase in phases {
-            match phase {
-                Phase::Tasks(tasks) => drafts.extend(self.schedule(graph, tasks, BTreeSet::new())),
-                Phase::Sort { pool, every } => {
-                    drafts.push(Draft::Ready(Pass { stage: "sort", every, action: Action::Sort(pool) }));
+            parts.push(match phase {
+                Phase::Tasks { tasks, every } => (self.schedule(graph, tasks, BTreeSet::new()), every),
+                Phase::Rounds { tasks, unsettled, every } => {
+                    let mut drafts: Vec<Draft> =
+                        tasks.into_iter().flat_map(|task| self.schedule(graph, vec![task], BTreeSet::new())).collect();
+                    drafts.push(Draft::Ready("react", Action::Again { unsettled, back: drafts.len() }));
+                    (drafts, every)
                 }
-            }
+                Phase::Tidy { pool, every } => (vec![Draft::Ready("sort", Action::Sort { pool, reach: None })], every),
+                Phase::Checkpoint => (vec![Draft::Checkpoint], 1),
+            });
         }
-        let tasks =
-            drafts.iter().filter_map(|draft| if let Draft::Kernel { task, .. } = draft { Some(task) } else { None });
-        let measures = self.measures_read_by(graph, tasks);
-        let measures = self.schedule(graph, Vec::new(), measures);
-        self.linearise(graph, plan, measures.into_iter().chain(drafts).collect())
+        let measures =
+            self.measures_read_by(graph, parts.iter().flat_map(|(drafts, _)| drafts).filter_map(Draft::task));
+        let mut measures = self.schedule(graph, Vec::new(), measures);
+        // Whatever is hoisted from measures must have somewhere to go that is not in the middle of a repeated part.
+        measures.extend((!measures.is_empty()).then_some(Draft::Checkpoint));
+        parts.insert(0, (measures, 1));
+        let drafts = self.with_sorts(graph, parts, pools);
+        self.linearise(graph, plan, drafts)
     }
 }
 
@@ -157,5 +197,14 @@ enum Draft {
         /// The real buffer behind each stand-in that it reads.
         reads: HashMap<BufferId, BufferId>,
     },
-    Ready(Pass),
+    /// Its stage, and what it does.
+    Ready(&'static str, Action),
+    /// A new `Once` kernel.
+    Checkpoint,
+}
+
+impl Draft {
+    fn task(&self) -> Option<&Task> {
+        if let Self::Kernel { task, .. } = self { Some(task) } else { None }
+    }
 }

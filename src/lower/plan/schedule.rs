@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::{Draft, Resource, Storage, Task};
 use crate::ir::graph::Graph;
-use crate::ir::{Action, BufferId, Effect, Node, Pass};
+use crate::ir::{Action, BufferId, Effect, Node};
 
 /// The last kernel of a phase to read a buffer, and whether that one reads other lanes of it.
 #[derive(Clone, Copy)]
@@ -44,7 +44,11 @@ impl Storage {
         let mut kernels = self.fuse(graph, tasks, wanted);
         let mut last_reads: BTreeMap<BufferId, LastRead> = BTreeMap::new();
         for (kernel, task) in kernels.iter().enumerate() {
-            for (node, buffer) in task.nodes(graph).filter_map(|node| Some((node, node.buffer()?))) {
+            let searched =
+                |node: Node| self.searches.get(&node).into_iter().flat_map(|(_, columns)| columns.iter().copied());
+            for (node, buffer) in
+                task.nodes(graph).flat_map(|node| searched(node).chain(node.buffer()).map(move |it| (node, it)))
+            {
                 let last = last_reads.entry(buffer).or_insert(LastRead { kernel, remote: false });
                 let remote = (last.kernel == kernel && last.remote) || !matches!(node, Node::Load(_));
                 *last = LastRead { kernel, remote };
@@ -121,11 +125,14 @@ impl Storage {
                     if temporary {
                         stand_ins.insert(*buffer, spare);
                     } else {
-                        swaps.push(Draft::Ready(Pass {
-                            stage: task.stage,
-                            every: 1,
-                            action: Action::Swap(*buffer, spare),
-                        }));
+                        swaps.push(Draft::Ready(task.stage, Action::Swap(*buffer, spare)));
+                        // The newborn must be in the buffer that ends up holding the column.
+                        for effect in task.loops.iter_mut().flat_map(|repeat| &mut repeat.effects) {
+                            match effect {
+                                Effect::Store { buffer: column, .. } if column == buffer => *column = spare,
+                                _ => {}
+                            }
+                        }
                     }
                     *buffer = spare;
                 }

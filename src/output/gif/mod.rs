@@ -22,7 +22,7 @@ use self::lzw::Lzw;
 use self::quantiser::Quantiser;
 use self::screen::Screen;
 use super::pipeline::Pipeline;
-use super::{Clip, Frame, OutputError, Sink, StagedFile};
+use super::{Clip, Existing, Frame, OutputError, Sink, StagedFile};
 
 /// Delays count hundredths of a second.
 const TICKS_PER_SECOND: f64 = 100.0;
@@ -88,11 +88,11 @@ impl Sink for Gif {
         self.compressing.push(move || patch.compress(lzw, delay)).map_or(Ok(()), |frame| self.write(&frame))
     }
 
-    fn finish(mut self: Box<Self>) -> Result<(), OutputError> {
+    fn finish(mut self: Box<Self>, existing: Existing) -> Result<(), OutputError> {
         while let Some(frame) = self.compressing.pop() {
             self.write(&frame)?;
         }
-        self.out.into_inner().map_err(|error| failure(&self.path, error))?.commit()
+        self.out.into_inner().map_err(|error| failure(&self.path, error))?.commit(existing)
     }
 }
 

@@ -36,7 +36,7 @@ fn the_picture_appears_only_when_committed() {
     let (folder, plot) = plot(None, &["prey"], &[[1.0; 5], [2.0; 5]]);
     let (path, staged) = (folder.path().join("plot.png"), plot.finish().unwrap());
     assert!(!path.exists());
-    staged.commit().unwrap();
+    staged.commit(crate::Existing::Replace).unwrap();
     let reader = ::png::Decoder::new(BufReader::new(File::open(path).unwrap())).read_info().unwrap();
     assert_eq!(reader.info().size(), (1200, 640));
 }

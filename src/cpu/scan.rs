@@ -1,0 +1,201 @@
+//! The innermost loop of a search: it tests candidates a vector at a time, and packs those that are in range.
+
+use std::cell::Cell;
+
+use fearless_simd::Simd;
+use fearless_simd::prelude::*;
+
+use super::loops::{Operand, load, store};
+use super::tile::TILE;
+use crate::ir::search::twin_offset;
+use crate::ir::word::Int;
+
+/// What a scan does with the candidates that are in range: packs their carried words, packs their offsets too, or
+/// only counts those whose carried word is the lane's `sought` one.
+pub const PLAIN: u8 = 0;
+pub const WITH_OFFSETS: u8 = 1;
+pub const COUNTING: u8 = 2;
+
+/// A rectangle of bins that one lane has to look through. Each of its rows is one run of sorted particles.
+#[derive(Clone, Copy, Default)]
+pub struct Patch {
+    pub lane: u16,
+    /// Whether the lane reaches across the seam of a torus.
+    pub crosses: bool,
+    pub first_bin: u32,
+    pub columns: u32,
+    pub rows: u32,
+}
+
+/// The point that a lane searches around.
+#[derive(Clone, Copy)]
+struct Origin {
+    lane: usize,
+    at: [u32; 2],
+    limit: f32,
+    sought: u32,
+}
+
+/// A lane's pairs in the tile, up to `end`.
+#[derive(Clone, Copy, Default)]
+pub struct Segment {
+    pub lane: u32,
+    pub end: u32,
+}
+
+/// The candidates that are still to be tested.
+pub struct Candidates<'c> {
+    pub patches: &'c mut [Patch],
+    /// How many of the first run's have been.
+    pub tested: u32,
+}
+
+/// The arrays that it reads and writes.
+#[derive(Clone, Copy)]
+pub struct Scan<'a> {
+    pub positions: [&'a [Cell<u32>]; 2],
+    pub identities: &'a [Cell<u32>],
+    /// The column to copy for each neighbour. If there is none, its lane is copied.
+    pub column: Option<&'a [Cell<u32>]>,
+    pub offsets: [&'a [Cell<u32>]; 2],
+    pub carried: &'a [Cell<u32>],
+    pub extent: [u32; 2],
+    pub starts: &'a [u32],
+    /// Bins in a row.
+    pub across: u32,
+    /// The x, y, limit, identity and sought word of each lane.
+    pub origins: [Operand<'a>; 5],
+    /// What to add to a lane of the tile to get the neighbour that it must pass over.
+    pub itself: u32,
+}
+
+impl Scan<'_> {
+    /// Tests candidates until the tile of pairs is full or none are left. Returns how many segments it wrote.
+    #[inline(never)]
+    pub fn fill<S: Simd, const MODE: u8>(
+        self,
+        simd: S,
+        candidates: &mut Candidates,
+        segments: &mut [Segment],
+    ) -> usize {
+        simd.vectorize(
+            #[inline(always)]
+            || self.fill_inline::<S, MODE>(simd, candidates, segments),
+        )
+    }
+
+    #[inline(always)]
+    fn fill_inline<S: Simd, const MODE: u8>(
+        mut self,
+        simd: S,
+        candidates: &mut Candidates,
+        segments: &mut [Segment],
+    ) -> usize {
+        // With equal lengths, one check of the bounds serves them all.
+        let (length, room) = (self.positions[0].len(), TILE + S::u32s::LEN);
+        self.positions[1] = &self.positions[1][..length];
+        self.column = self.column.map(|column| &column[..length]);
+        (self.offsets, self.carried) = ([&self.offsets[0][..room], &self.offsets[1][..room]], &self.carried[..room]);
+
+        let (mut pairs, mut written, mut tested) = (0, 0, std::mem::take(&mut candidates.tested));
+        let ([x, y, limit, _, sought], patches) = (self.origins, std::mem::take(&mut candidates.patches));
+        for (done, patch) in patches.iter_mut().enumerate() {
+            let (lane, before) = (usize::from(patch.lane), pairs);
+            let origin = Origin {
+                lane,
+                at: [x.lane(lane), y.lane(lane)],
+                limit: f32::from_bits(limit.lane(lane)),
+                sought: sought.lane(lane),
+            };
+            let finished = match patch.crosses {
+                true => self.visit::<S, MODE, true>(simd, origin, patch, &mut tested, &mut pairs),
+                false => self.visit::<S, MODE, false>(simd, origin, patch, &mut tested, &mut pairs),
+            };
+            segments[written] = Segment { lane: lane as u32, end: pairs as u32 };
+            written += usize::from(pairs > before);
+            if !finished {
+                *candidates = Candidates { patches: &mut patches[done..], tested };
+                break;
+            }
+        }
+        written
+    }
+
+    /// Goes through a patch, and says whether there was room for all of it. If not, what is left of it remains.
+    #[inline(always)]
+    fn visit<S: Simd, const MODE: u8, const CROSSES: bool>(
+        &self,
+        simd: S,
+        origin: Origin,
+        patch: &mut Patch,
+        tested: &mut u32,
+        pairs: &mut usize,
+    ) -> bool {
+        let (counting, itself) =
+            (S::i32s::from_fn(simd, |lane| lane as i32), (self.itself + origin.lane as u32) as i32);
+        let Patch { mut first_bin, columns, mut rows, .. } = *patch;
+        loop {
+            let (start, end) = (self.starts[first_bin as usize], self.starts[(first_bin + columns) as usize]);
+            let mut first = start + std::mem::take(tested);
+            loop {
+                if MODE != COUNTING && *pairs > TILE - S::u32s::LEN {
+                    (*patch, *tested) = (Patch { first_bin, rows, ..*patch }, first - start);
+                    return false;
+                }
+                let dx = self.apart::<S, CROSSES>(simd, 0, origin, first as usize);
+                let dy = self.apart::<S, CROSSES>(simd, 1, origin, first as usize);
+                let (lanes, squared) = (counting + first as i32, dy.mul_add_precise(dy, dx * dx));
+                let mut near = squared.simd_le(origin.limit) & lanes.simd_lt(end as i32) & !lanes.simd_eq(itself);
+                let carried = match self.column {
+                    Some(column) => load(simd, column, first as usize),
+                    None => lanes.bitcast(),
+                };
+                if MODE == COUNTING {
+                    near &= carried.simd_eq(origin.sought);
+                } else {
+                    store::<S>(self.carried, *pairs, carried.compress(near));
+                }
+                if MODE == WITH_OFFSETS {
+                    store::<S>(self.offsets[0], *pairs, dx.compress(near).bitcast());
+                    store::<S>(self.offsets[1], *pairs, dy.compress(near).bitcast());
+                    let twins = near & squared.simd_eq(0.0);
+                    if twins.any_true() {
+                        self.part_twins(origin.lane, first, near.to_bitmask(), twins.to_bitmask(), *pairs);
+                    }
+                }
+                *pairs += near.to_bitmask().count_ones() as usize;
+                first += S::u32s::LEN as u32;
+                if first >= end {
+                    break;
+                }
+            }
+            (first_bin, rows) = (first_bin + self.across, rows - 1);
+            if rows == 0 {
+                return true;
+            }
+        }
+    }
+
+    /// [`separation`](crate::ir::search::separation), at the processor's own width.
+    #[inline(always)]
+    fn apart<S: Simd, const CROSSES: bool>(&self, simd: S, axis: usize, origin: Origin, first: usize) -> S::f32s {
+        let mut apart: S::i32s = (load(simd, self.positions[axis], first) - origin.at[axis]).bitcast();
+        if CROSSES {
+            let (extent, zero) = (self.extent[axis] as i32, S::i32s::splat(simd, 0));
+            apart +=
+                apart.simd_gt(extent / 2).select(zero - extent, apart.simd_lt(-extent / 2).select(zero + extent, zero));
+        }
+        apart.to_float()
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn part_twins(&self, own: usize, first: u32, near: u64, twins: u64, pairs: usize) {
+        let packed = (0..64).filter(|lane| near >> lane & 1 != 0).zip(pairs..);
+        for (lane, pair) in packed.filter(|(lane, _)| twins >> lane & 1 != 0) {
+            let (x, y) = twin_offset(Int(self.origins[3].lane(own)), Int(self.identities[first as usize + lane].get()));
+            self.offsets[0][pair].set(x.0);
+            self.offsets[1][pair].set(y.0);
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! Finds neighbours. Those in range are packed into a tile of pairs, which the search's own code then runs over,
+//! so that its cost follows the pairs and not the candidates.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, Simd, dispatch};
+
+use super::lanes::{Lanes, WIDTH};
+use super::loops::{Operand, load, store};
+use super::scan::{COUNTING, Candidates, PLAIN, Patch, Scan, Segment, WITH_OFFSETS};
+use super::sort::Sorter;
+use super::sweep::{Carried, SweepCode};
+use super::tile::{TILE, Tile, Worker};
+use crate::ir::search::{FoldKind, TERM_BITS};
+use crate::ir::word::Int;
+use crate::ir::{Pool, Space};
+
+const _: () = assert!(TILE <= 1 << (31 - TERM_BITS), "a tile of terms must fit a word");
+
+/// What a search keeps between tiles.
+pub struct Searcher<'a> {
+    pub code: &'a SweepCode,
+    pub body: Worker<'a>,
+    pub space: &'a Space,
+    pub pool: &'a Pool,
+    pub sorter: &'a Sorter,
+    patches: Vec<Patch>,
+    segments: Vec<Segment>,
+    /// For each fold, what each lane has so far: a sum or a key, and the best neighbour's lane.
+    totals: Vec<Vec<(i64, u32)>>,
+}
+
+impl<'a> Searcher<'a> {
+    pub fn new(code: &'a SweepCode, body: Worker<'a>, space: &'a Space, pool: &'a Pool, sorter: &'a Sorter) -> Self {
+        Self {
+            code,
+            body,
+            space,
+            pool,
+            sorter,
+            patches: Vec::new(),
+            segments: Vec::new(),
+            totals: vec![Vec::new(); code.folds.len()],
+        }
+    }
+
+    /// Runs the search for a tile, whose operands are in `table`, and leaves the results there.
+    pub fn run(&mut self, level: Level, table: &[Operand], tile: Tile) {
+        for totals in &mut self.totals {
+            totals.clear();
+            totals.resize(tile.lanes, (0, 0));
+        }
+        dispatch!(level, simd => self.visit(simd, table, tile));
+        for (fold, totals) in self.code.folds.iter().zip(&self.totals) {
+            for (part, slot) in fold.results.iter().enumerate().filter_map(|(part, slot)| Some((part, (*slot)?))) {
+                let words = table[slot].words.iter().zip(totals);
+                match (fold.kind, part) {
+                    (FoldKind::Sum, 1) | (FoldKind::Best, 0) => {
+                        words.for_each(|(word, it)| word.set((it.0 >> 32) as u32))
+                    }
+                    (_, 2) => words.for_each(|(word, it)| word.set(it.1)),
+                    _ => words.for_each(|(word, it)| word.set(it.0 as u32)),
+                }
+            }
+        }
+    }
+
+    fn scan<'t>(&self, table: &[Operand<'t>], tile: Tile) -> Scan<'t>
+    where
+        'a: 't,
+    {
+        let (memory, code) = (self.body.memory, self.code);
+        let [x, y, _, limit, identity] = code.inputs;
+        Scan {
+            positions: [0, 1].map(|axis| memory.padded(self.pool.position[axis])),
+            identities: memory.padded(self.pool.identity),
+            column: if let Carried::Column(column) = code.carried { Some(memory.padded(column)) } else { None },
+            offsets: code.offsets.map(|offset| memory.padded(offset)),
+            carried: memory.padded(code.carried_in),
+            extent: [self.space.extent[0], self.space.extent[1]],
+            starts: &self.sorter.starts,
+            across: self.sorter.bins.axes[0].count,
+            origins: [x, y, limit, identity, code.sought.unwrap_or(x)].map(|slot| table[slot]),
+            itself: if code.among_itself { tile.x as u32 } else { 1 << 31 },
+        }
+    }
+
+    #[inline(always)]
+    fn visit<S: Simd>(&mut self, simd: S, table: &[Operand], tile: Tile) {
+        let mut patches = std::mem::take(&mut self.patches);
+        self.find_patches(simd, table, tile, &mut patches);
+        let (scan, mut candidates) = (self.scan(table, tile), Candidates { patches: &mut patches, tested: 0 });
+        self.segments.resize(self.segments.len().max(candidates.patches.len() + 1), Segment::default());
+        if self.code.sought.is_some() {
+            let (segments, mut start) = (scan.fill::<S, COUNTING>(simd, &mut candidates, &mut self.segments), 0);
+            for Segment { lane, end } in &self.segments[..segments] {
+                self.totals[0][*lane as usize].0 += i64::from(end.wrapping_sub(std::mem::replace(&mut start, *end)));
+            }
+        }
+        while !candidates.patches.is_empty() {
+            let segments = match self.code.wants_offsets {
+                true => scan.fill::<S, WITH_OFFSETS>(simd, &mut candidates, &mut self.segments),
+                false => scan.fill::<S, PLAIN>(simd, &mut candidates, &mut self.segments),
+            };
+            self.flush(simd, table, segments);
+        }
+        self.patches = patches;
+    }
+
+    /// Lists the bins that cover the range of each lane that wants the search.
+    #[inline(always)]
+    fn find_patches<S: Simd>(&self, simd: S, table: &[Operand], tile: Tile, patches: &mut Vec<Patch>) {
+        let ([x, y, reach, ..], wraps) = (self.code.inputs.map(|slot| table[slot]), self.space.wraps);
+        let (across, down) = (self.sorter.bins.axes[0], self.sorter.bins.axes[1]);
+        let splat = |word: u32| Lanes::splat(simd, word);
+        let (across_lanes, down_lanes) = (across.map(splat), down.map(splat));
+        patches.clear();
+        for first in (0..tile.lanes).step_by(WIDTH) {
+            let mut wanted = 0;
+            for &slot in &self.code.wanted {
+                wanted |= table[slot].vector(simd, first).mask().to_bitmask();
+            }
+            wanted &= (1 << (tile.lanes - first).min(WIDTH)) - 1;
+            let reach = Int(reach.vector(simd, first));
+            let columns = across_lanes.span(Int(x.vector(simd, first)), reach, wraps);
+            let rows = down_lanes.span(Int(y.vector(simd, first)), reach, wraps);
+            let (right, bottom) = (columns.first + columns.count, rows.first + rows.count);
+            let plain = (right.lt(across.count + 1) & bottom.lt(down.count + 1) & !(columns.crosses | rows.crosses))
+                .0
+                .mask()
+                .to_bitmask();
+            let lane = |at: usize| (first + at) as u16;
+            if wanted & plain == (1 << WIDTH) - 1 {
+                let (first_bin, columns, rows) =
+                    ((rows.first * across.count + columns.first).0.0, columns.count.0.0, rows.count.0.0);
+                patches.extend((0..WIDTH).map(|at| Patch {
+                    lane: lane(at),
+                    crosses: false,
+                    first_bin: first_bin[at],
+                    columns: columns[at],
+                    rows: rows[at],
+                }));
+                continue;
+            }
+            let crosses = (columns.crosses | rows.crosses).0.mask().to_bitmask();
+            while wanted != 0 {
+                let at = wanted.trailing_zeros() as usize % WIDTH;
+                wanted &= wanted - 1;
+                // Bins that go on round past the end of an axis are a second stretch, from its start.
+                let stretches = |first: u32, end: u32, count: u32| {
+                    [(first, end.min(count) - first), (0, end.saturating_sub(count))]
+                };
+                for (top, rows) in stretches(rows.first.0.0[at], bottom.0.0[at], down.count) {
+                    for (left, columns) in stretches(columns.first.0.0[at], right.0.0[at], across.count) {
+                        if rows > 0 && columns > 0 {
+                            patches.push(Patch {
+                                lane: lane(at),
+                                crosses: crosses >> at & 1 != 0,
+                                first_bin: top * across.count + left,
+                                columns,
+                                rows,
+                            });
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /// Runs the body over the pairs of the first `segments`, and folds its terms into their lanes.
+    #[inline(never)]
+    fn flush<S: Simd>(&mut self, simd: S, table: &[Operand], segments: usize) {
+        simd.vectorize(
+            #[inline(always)]
+            || self.flush_inline(simd, table, segments),
+        );
+    }
+
+    #[inline(always)]
+    fn flush_inline<S: Simd>(&mut self, simd: S, table: &[Operand], segments: usize) {
+        let (segments, width) = (&self.segments[..segments], S::u32s::LEN);
+        let Some(last) = segments.last() else { return };
+        for &(slot, to) in &self.code.spreads {
+            let (from, to, mut start) = (table[slot], self.body.memory.padded(to), 0);
+            // Each segment overshoots, and the next one overwrites that.
+            for segment in segments {
+                let word = S::u32s::splat(simd, from.lane(segment.lane as usize));
+                loop {
+                    store::<S>(to, start, word);
+                    start += width;
+                    if start >= segment.end as usize {
+                        break;
+                    }
+                }
+                start = segment.end as usize;
+            }
+        }
+        self.body.tile(Tile { x: 0, y: 0, lanes: last.end as usize });
+
+        let counting = S::i32s::from_fn(simd, |lane| lane as i32);
+        for (fold, totals) in self.code.folds.iter().zip(&mut self.totals) {
+            let ([terms, ties], mut start) = (fold.terms.map(|buffer| self.body.memory.padded(buffer)), 0);
+            for segment in segments {
+                let (end, total) = (segment.end as usize, &mut totals[segment.lane as usize]);
+                let whole = (end - start).saturating_sub(1) / width * width + start;
+                let tail =
+                    counting.simd_lt((end - whole) as i32).select(load(simd, terms, whole), S::u32s::splat(simd, 0));
+                match fold.kind {
+                    FoldKind::Sum => {
+                        let mut sum = tail;
+                        (start..whole).step_by(width).for_each(|at| sum += load(simd, terms, at));
+                        total.0 += i64::from(sum.reduce_sum() as i32);
+                    }
+                    FoldKind::Max => {
+                        let mut most = tail;
+                        (start..whole).step_by(width).for_each(|at| most = most.max(load(simd, terms, at)));
+                        total.0 = total.0.max(most.reduce_max().into());
+                    }
+                    FoldKind::Best => {
+                        let lanes = self.body.memory.padded(self.code.carried_in);
+                        for at in start..end {
+                            let key = u64::from(terms[at].get()) << 32 | u64::from(ties[at].get());
+                            *total = if key > total.0 as u64 { (key as i64, lanes[at].get()) } else { *total };
+                        }
+                    }
+                }
+                start = end;
+            }
+        }
+    }
+}
