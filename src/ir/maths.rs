@@ -69,7 +69,8 @@ pub fn angle<W: Word>(x: Float<W>, y: Float<W>) -> Float<W> {
     let octant = (t * t2).mul_add(tail, t).mul_add(180.0 / PI, diagonal.select(x.like(45.0), 0.0));
     let quadrant = steep.select(x.like(90.0) - octant, octant);
     let half = x.lt(0.0).select(x.like(180.0) - quadrant, quadrant);
-    long.equals(0.0).select(x.like(0.0), y.lt(0.0).select(-half, half))
+    // Beside a zero, the short side is zero or a NaN.
+    long.equals(0.0).select(short, y.lt(0.0).select(-half, half))
 }
 
 /// The exponential of `high + low`, where `low` is far the smaller.
@@ -162,7 +163,8 @@ pub fn tanh<W: Word>(x: Float<W>) -> Float<W> {
     x.abs().lt(0.625).select(near, x.lt(0.0).select(-far, far))
 }
 
-/// The remainder with the sign of `b`. It is exact while `a / b` is under 2^45.
+/// The remainder with the sign of `b`. It is exact for whole numbers up to 2^24, and otherwise within an ulp or
+/// two of `b` while `a / b` is under 2^22.
 #[inline(always)]
 pub fn remainder<W: Word>(a: Float<W>, b: Float<W>) -> Float<W> {
     let (negative, size) = (b.lt(0.0), b.abs());
