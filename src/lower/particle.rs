@@ -114,6 +114,8 @@ impl<'g> Lowering<'g> {
             match world.edges {
                 Edges::Wrap => {}
                 Edges::Bounce => {
+                    // After an even number of bounces it travels as before, but it has still met an edge.
+                    met_edge = met_edge | (by.abs().ge(world.space.extent[axis] as f32) & guard);
                     let mirrored = intrinsic::bearing(by.like([180.0, 360.0][axis]) - particle.heading);
                     particle.heading = crossed.select(mirrored, particle.heading);
                     particle.velocity[axis] = crossed.select(-particle.velocity[axis], particle.velocity[axis]);
