@@ -231,6 +231,7 @@ impl<'g> Lowering<'g> {
     /// Reports that `what` needs something that this scope lacks.
     pub fn out_of_place(&mut self, what: &str, needs: &str, span: Span) -> Failed {
         let help = match self.scope.role {
+            _ if needs == "a family" => "a family is declared with its size, as in `species name[3] { }`".to_owned(),
             Role::Constant => "this value is worked out once, before the run".to_owned(),
             Role::Global if needs == "a particle" => format!("name the particles, as in `mean({what}, over: ...)`"),
             Role::Global => format!("sum it up over the world, as in `mean({what})`"),
