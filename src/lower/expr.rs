@@ -200,7 +200,10 @@ impl<'g> Lowering<'g> {
         let floats: Vec<_> = parts.iter().map(|part| self.number(part, "a component of a vector")).collect();
         match parts.len() {
             2 => floats.into_iter().map(|number| Ok(number?.float)).collect::<Lowered<_>>().map(Value::Vector),
-            3 => Err(self.fail(planned(span, "a third dimension").help("for a colour write `rgb(r, g, b)`"))),
+            3 => {
+                let help = self.sources.text(span).starts_with('(').then(|| "for a colour write `rgb(r, g, b)`".into());
+                Err(self.fail(planned(span, "a third dimension").maybe_help(help)))
+            }
             count => {
                 let problem = Problem::error(span, format!("a vector has 2 components, not {count}"));
                 Err(self.fail(problem.help("a list takes square brackets: `[a, b, c, d]`")))
