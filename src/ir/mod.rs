@@ -17,6 +17,8 @@ pub mod maths;
 pub mod op;
 pub mod search;
 mod space;
+#[cfg(test)]
+mod tests;
 pub mod word;
 
 pub use kernel::{Domain, Effect, Kernel, Loop, Node, Outside, Tally, Varies, add_wide};
