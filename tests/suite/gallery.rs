@@ -1,0 +1,32 @@
+//! What the repository ships beside the code.
+
+use std::path::PathBuf;
+
+use morphogen::{Scenario, Settings};
+
+use crate::harness::*;
+
+/// The `.rd` files in a folder of the repository, at any depth.
+pub fn scenarios_in(folder: impl Into<PathBuf>) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(in_repository("").join(folder.into())).into_iter().flatten();
+    let mut paths: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    let within = |path: PathBuf| if path.is_dir() { scenarios_in(path) } else { vec![path] };
+    paths.into_iter().flat_map(within).filter(|path| path.extension().is_some_and(|it| it == "rd")).collect()
+}
+
+#[test]
+fn every_scenario_is_free_of_warnings_and_the_same_on_each_back_end() {
+    for path in [scenarios_in("scenarios"), scenarios_in("benches/workloads")].concat() {
+        let scenario = Scenario::load(&path, &Settings::default()).unwrap_or_else(|error| panic!("{error}"));
+        assert!(scenario.warnings().is_empty(), "{}: {}", path.display(), scenario.warnings()[0]);
+        let stop = compare(&scenario, 3, &fast_engines()).map(Result::err);
+        assert_eq!(stop, Ok(None), "{}", path.display());
+    }
+}
+
+#[test]
+fn the_reference_page_is_current() {
+    let page = std::fs::read_to_string(in_repository("docs/reference.md")).unwrap().replace('\r', "");
+    assert!(page == morphogen::reference() + "\n", "run `cargo run -- reference > docs/reference.md`");
+}
