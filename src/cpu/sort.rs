@@ -15,7 +15,6 @@ use crate::ir::word::Int;
 use crate::ir::{DEAD, Pool};
 
 const CHUNK: usize = 512;
-const STRIDE: usize = 16;
 /// Fewer particles than this for each task are not worth a thread.
 const PER_TASK: usize = 8192;
 
@@ -89,12 +88,9 @@ impl Sorter {
                 let (counts, first) = (&mut **counts, range.start as u32);
                 counts.fill(0);
                 for (_, keys) in chunks(range) {
-                    // Neighbours often share a bin, and adding to one word twice in a row stalls.
-                    for offset in 0..STRIDE {
-                        for key in keys.iter().skip(offset).step_by(STRIDE) {
-                            if let Some(count) = counts.get_mut(key.wrapping_sub(first) as usize) {
-                                *count += 1;
-                            }
+                    for key in keys {
+                        if let Some(count) = counts.get_mut(key.wrapping_sub(first) as usize) {
+                            *count += 1;
                         }
                     }
                 }
@@ -114,8 +110,7 @@ impl Sorter {
             for (chunk, keys) in chunks(range) {
                 for (key, lane) in keys.iter().zip((chunk * CHUNK) as u32..) {
                     if let Some(cursor) = cursors.get_mut(key.wrapping_sub(first) as usize) {
-                        order[(*cursor - base) as usize] = lane;
-                        *cursor += 1;
+                        order[(std::mem::replace(cursor, *cursor + 1) - base) as usize] = lane;
                     }
                 }
             }

@@ -159,6 +159,7 @@ impl<'g> Lowering<'g> {
                 *at = guard.select(point[axis], *at);
             }
         }
+        particle.blocked = (guard & !starting).select(outside, particle.blocked);
         if world.edges == Edges::Absorb && !starting {
             particle.present = particle.present & !(outside & guard);
         }

@@ -66,7 +66,8 @@ impl<'g> Lowering<'g> {
                     cx.require_finite(&start.floats().ok_or(Failed)?, expr.span).map(|()| start)
                 });
                 cx.start_checks.extend(scope.effects);
-                start
+                // With a plain number in its place, the faults of the rules are still found.
+                Ok(start.unwrap_or(cx.graph.float(0.0).into()))
             });
             Ok(Value::list(starts.collect::<Lowered<Vec<_>>>()?))
         })

@@ -3,7 +3,8 @@
 use super::Lowering;
 use super::plan::{Resource, Task};
 use super::value::{Number, Value, Whole};
-use crate::ir::graph::{B, F, I};
+use crate::ir::bounds::Bounds;
+use crate::ir::graph::{B, F, I, Val};
 use crate::ir::op::{Op, intrinsic};
 use crate::ir::word::{Float, Int, SIGN};
 use crate::ir::{Domain, Effect, GlobalId, Node, NodeId, Tally, Varies};
@@ -37,13 +38,17 @@ impl<'g> Quantum<'g> {
         let largest = terms.iter().max_by(|a, b| a.bounds().size().total_cmp(&b.bounds().size()))?;
         let size = largest.bounds().size();
         let graph = largest.0.graph;
-        // The bound of a quotient such as `1 / (r * r + 0.001)` says little of its usual size.
-        let is_steep = |id: NodeId| matches!(graph.get(id).node(), Node::Apply { op: Op::FDiv, args, .. } if graph.get(args[1]).varies() > Varies::ByStep);
-        let steep = graph
-            .reachable(terms.iter().map(|term| term.0.id), |it| !matches!(it.node(), Node::Apply { .. }))
-            .into_iter()
-            .any(is_steep);
-        (size <= TRUSTED_BOUND && !steep).then(|| Self::below(graph.tuned_float(size), bits))
+        // A bound says little of the usual size of a quotient such as `1 / (r * r + 0.001)`, or of something
+        // like `clamp(load, 0, 255)`, where the state may be of any size at all.
+        let is_loose = |value: Val| match value.node() {
+            Node::Apply { op: Op::FDiv, args, .. } => graph.get(args[1]).varies() > Varies::ByStep,
+            Node::Global(global) => global != GlobalId::STEP,
+            _ => value.bounds() == Bounds::FINITE || matches!(value.node(), Node::Tap { .. } | Node::Fold(_)),
+        };
+        let sources =
+            graph.reachable(terms.iter().map(|term| term.0.id), |it| !matches!(it.node(), Node::Apply { .. }));
+        let loose = sources.into_iter().any(|id| is_loose(graph.get(id)));
+        (size <= TRUSTED_BOUND && !loose).then(|| Self::below(graph.tuned_float(size), bits))
     }
 }
 

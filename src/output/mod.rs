@@ -24,6 +24,7 @@ use self::gif::Gif;
 pub use self::npy::write_npy;
 pub use self::plot::Plot;
 use self::png::Still;
+pub use self::sequence::MadeFolders;
 use self::sequence::Sequence;
 pub use self::staged::{Existing, StagedFile};
 

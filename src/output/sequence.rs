@@ -78,11 +78,11 @@ fn numbers_present(pattern: &Pattern) -> Result<Vec<u32>, OutputError> {
     Ok(numbers)
 }
 
-/// The folders made for a sequence, innermost first. Dropping this removes those that are empty.
-struct MadeFolders(Vec<PathBuf>);
+/// The folders made for an output, innermost first. Dropping this removes those that are empty.
+pub struct MadeFolders(Vec<PathBuf>);
 
 impl MadeFolders {
-    fn create(folder: &Path) -> io::Result<Self> {
+    pub fn create(folder: &Path) -> io::Result<Self> {
         let made = Self(folder.ancestors().take_while(|folder| !folder.exists()).map(PathBuf::from).collect());
         match fs::create_dir_all(folder) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => Err(ErrorKind::NotADirectory.into()),

@@ -102,6 +102,9 @@ impl Engine {
             Backend::Gpu => Some(open(true)?),
             Backend::Auto if self.adapter.is_some() => Some(open(true)?),
             Backend::Auto if favours_gpu(program, steps, threads) => open(false).ok(),
+            _ if self.adapter.is_some() => {
+                return Err(Error::Engine("an adapter is named, but the back end is not the GPU".into()));
+            }
             _ => None,
         };
         let hardware = |backend: Backend, device: &str| Hardware { backend, device: device.to_owned(), threads };

@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
 
 use super::{Simulation, Statistics};
-use crate::output::{Existing, OutputError, Plot, StagedFile, write_npy};
+use crate::output::{Existing, MadeFolders, OutputError, Plot, StagedFile, write_npy};
 use crate::{Error, Scenario};
 
 /// A CSV file in the making.
@@ -100,13 +100,15 @@ pub struct Dump {
     particles: Table,
     header: Vec<String>,
     folder: PathBuf,
+    /// Declared last, so that a folder made for a run that failed is empty by the time that it is removed.
+    _made: MadeFolders,
 }
 
 impl Dump {
     /// Makes the folder, and checks that its files can be written.
     pub fn create(folder: impl AsRef<Path>, scenario: &Scenario) -> Result<Self, Error> {
         let (folder, model) = (folder.as_ref().to_owned(), &scenario.model);
-        std::fs::create_dir_all(&folder).map_err(|error| OutputError::io(&folder, error))?;
+        let made = MadeFolders::create(&folder).map_err(|error| OutputError::io(&folder, error))?;
         for substrate in &model.substrates {
             StagedFile::create(&folder.join(format!("{}.npy", substrate.name)))?;
         }
@@ -122,7 +124,7 @@ impl Dump {
             &folder.join("particles.csv"),
             ["species"].into_iter().chain(header.iter().map(String::as_str)),
         )?;
-        Ok(Self { particles, header, folder })
+        Ok(Self { particles, header, folder, _made: made })
     }
 
     /// Writes the present state. No file is replaced until all of them are whole.

@@ -28,7 +28,7 @@ pub struct Bench {
 
 impl Bench {
     pub fn execute(self) -> Outcome {
-        let scenario = self.options.load(&self.file, Settings::default())?;
+        let scenario = self.options.load(&self.file, None, Settings::default())?;
         let (mut simulation, mut tables) = self.options.start(&scenario, self.warmup.saturating_add(self.steps))?;
         let run = tables.advance(&mut simulation, self.warmup).and_then(|_| {
             let (before, elapsed) = (simulation.steps(), tables.advance(&mut simulation, self.steps)?);

@@ -1,5 +1,6 @@
 //! What every command that simulates has in common.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -77,8 +78,18 @@ fn seed(text: &str) -> Result<u64, &'static str> {
 }
 
 impl Options {
-    /// Compiles a scenario, and shows its warnings.
-    pub fn load(&self, file: &Path, settings: Settings) -> Result<Scenario, Error> {
+    /// Compiles a scenario, and shows its warnings. No output may be the scenario itself, or another output.
+    pub fn load(&self, file: &Path, picture: Option<&Path>, settings: Settings) -> Result<Scenario, Error> {
+        let mut taken = HashSet::new();
+        for path in [Some(file), picture, self.stats.as_deref(), self.plot.as_deref()].into_iter().flatten() {
+            let is_device = path.metadata().is_ok_and(|it| !it.is_file());
+            if !is_device
+                && !taken.insert(path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or(path.into()))
+            {
+                let other = "the scenario or another output";
+                return Err(Error::Engine(format!("cannot write `{}`: that would overwrite {other}", path.display())));
+            }
+        }
         let scenario = Scenario::load(file, &Settings { params: self.set.clone(), seed: self.seed, ..settings })?;
         report::diagnostics(scenario.warnings());
         Ok(scenario)

@@ -64,8 +64,13 @@ impl Render {
 
     fn render(&self, file: &Path) -> Result<(), Error> {
         let (began, &Self { frames, every, skip, fps, size, .. }) = (Instant::now(), self);
-        let scenario = self.options.load(file, Settings { frames, every, skip, fps, size, ..Settings::default() })?;
-        let (output, clip) = (self.output.clone().unwrap_or_else(|| default_output(file)), scenario.clip());
+        let output = self.output.clone().unwrap_or_else(|| default_output(file));
+        let scenario = self.options.load(
+            file,
+            Some(&output),
+            Settings { frames, every, skip, fps, size, ..Settings::default() },
+        )?;
+        let clip = scenario.clip();
         let mut encoder = Encoder::create(&output, &clip)?;
         let (label, steps) = (output.display().to_string(), scenario.rendered_steps());
         let (mut simulation, mut tables) = self.options.start(&scenario, steps)?;

@@ -20,7 +20,7 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> Outcome {
-        let scenario = self.options.load(&self.file, Settings::default())?;
+        let scenario = self.options.load(&self.file, None, Settings::default())?;
         let steps = self.steps.unwrap_or_else(|| scenario.rendered_steps());
         let (mut simulation, mut tables) = self.options.start(&scenario, steps)?;
         let run = report::with_progress("running", steps, &MONITOR, || tables.advance(&mut simulation, steps));

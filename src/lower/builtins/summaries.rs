@@ -2,6 +2,7 @@
 
 use super::{Args, Function, Parameter, arg, label};
 use crate::diagnostic::{Problem, Span};
+use crate::ir::graph::F;
 use crate::ir::{Domain, Varies};
 use crate::lower::operators::{arithmetic, order, pairwise};
 use crate::lower::particle::Particle;
@@ -102,6 +103,15 @@ fn summarise<'g>(cx: &mut Lowering<'g>, args: &Args<'g>, summary: Summary) -> Lo
     })
 }
 
+/// The lesser or the greater, or a NaN if either is one, so that it is still reported on reaching the state.
+fn keeping_nan<'g>(a: F<'g>, b: F<'g>, pick: fn(F<'g>, F<'g>) -> F<'g>) -> F<'g> {
+    match (a.bounds().nan, b.bounds().nan) {
+        (false, _) => pick(a, b),
+        (true, false) => pick(b, a),
+        (true, true) => a.equals(a).select(pick(a, b), a).assume(pick(a, b).bounds().hull(pick(b, a).bounds())),
+    }
+}
+
 /// Each species of a selection once, in the order of the alphabet.
 pub fn distinct(selection: &[(SpeciesId, Option<value::Number>)]) -> Vec<SpeciesId> {
     selection.iter().map(|(id, _)| *id).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
@@ -110,6 +120,8 @@ pub fn distinct(selection: &[(SpeciesId, Option<value::Number>)]) -> Vec<Species
 impl<'g> Lowering<'g> {
     /// Whether the lone argument `expr` is a field to sum over cells, and not a list to sum here.
     fn varies_by_cell(&mut self, expr: &'g Expr) -> Lowered<bool> {
+        // This is a trial, and each one doubles the cost of whatever it is nested in.
+        self.spend(100, expr.span)?;
         let placed = self.scope.place.is_some() || self.scope.particle.is_some();
         let trial = Scope { read_place: false, ..self.scope.clone() };
         let (value, trial) = self.within(if placed { trial } else { trial.over_cells() }, |cx| cx.eval(expr));
@@ -143,8 +155,8 @@ impl<'g> Lowering<'g> {
                 Summary::Max if large(&result) || large(item) => {
                     order(&result, item).and_then(|it| Value::select(it.0, item, &result))
                 }
-                Summary::Min => pairwise(&result, item, &|a, b| a.min(b)),
-                Summary::Max => pairwise(&result, item, &|a, b| a.max(b)),
+                Summary::Min => pairwise(&result, item, &|a, b| keeping_nan(a, b, F::min)),
+                Summary::Max => pairwise(&result, item, &|a, b| keeping_nan(a, b, F::max)),
             };
             result = combined.ok_or_else(|| self.mismatch(args.name, &result, item, args.span))?;
         }

@@ -207,7 +207,7 @@ impl<'g> Lowering<'g> {
         Ok(Scope { place: Some(Place::Point(vec![centre(0), centre(1)])), ..scope })
     }
 
-    /// Every substrate, then every species.
+    /// Every substrate, then every species that would not be lost among them.
     fn draw_everything(&mut self) -> Lowered<()> {
         let values: Vec<Value> = self.layers.iter().map(|layer| layer.stored.clone()).collect();
         for (at, value) in values.iter().enumerate() {
@@ -215,7 +215,10 @@ impl<'g> Lowering<'g> {
             self.draw_field(value, &FieldStyle { member, smooth: true, ..FieldStyle::default() }, Span::default())?;
         }
         let particles = self.selected_particles(&Value::Word("all"), Span::default())?;
-        self.draw_dots(particles, &DotStyle::default())
+        // A crowd would only speckle the substrate that it has made.
+        let most = if self.layers.is_empty() { usize::MAX } else { self.world.shape().cells() / 50 };
+        let few = particles.into_iter().filter(|it| self.species[it.species.0].total as usize <= most).collect();
+        self.draw_dots(few, &DotStyle::default())
     }
 
     /// Paints `light`, which covers the share `cover` of each pixel.
