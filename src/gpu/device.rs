@@ -199,6 +199,15 @@ impl Device {
         Ok(())
     }
 
+    /// Compiles a shader with every run-time check but the count of each loop's rounds, which searches would feel.
+    #[allow(unsafe_code, reason = "leaving out a check is unsafe")]
+    fn module(&self, text: &str) -> wgpu::ShaderModule {
+        let descriptor = wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(text.into()) };
+        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
+        // SAFETY: the check guards against endless loops. Each of ours counts up to a bound that it does not change.
+        unsafe { self.device.create_shader_module_trusted(descriptor, checks) }
+    }
+
     /// The pipeline for a shader, compiled only if no earlier one had the same text.
     pub fn pipeline(&self, shader: &Shader) -> Result<wgpu::ComputePipeline, MachineError> {
         if let Some(pipeline) = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner).get(&shader.text) {
@@ -223,9 +232,7 @@ impl Device {
             )));
         }
         let device = &self.device;
-        let source = wgpu::ShaderSource::Wgsl(shader.text.as_str().into());
-        let (module, rejected) =
-            self.checked(|| device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }));
+        let (module, rejected) = self.checked(|| self.module(&shader.text));
         if let Some(error) = rejected {
             let messages = pollster::block_on(module.get_compilation_info()).messages;
             return Err(self.failed(messages.first().map_or(error.to_string(), |first| first.message.clone())));

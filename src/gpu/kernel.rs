@@ -251,6 +251,10 @@ impl<'b> Writer<'b> {
         let wanted = sweep.folds.iter().map(|(fold, _)| of(values, fold.wanted())).reduce(Word::or);
         let reads_offset =
             |(node, needed): (&Node, &bool)| *needed && matches!(node, Node::Pair { part: PairPart::Offset(_), .. });
+        let column = |(node, needed): (&Node, &bool)| match node {
+            Node::Other { column, .. } if *needed => Some(&self.arrays[column]),
+            _ => None,
+        };
         let walk = Walk {
             body: self.body,
             sorted: &self.sorted[&sweep.search.pool],
@@ -259,6 +263,7 @@ impl<'b> Writer<'b> {
             wanted: wanted.map_or(lane.exists, |wanted| wanted.and(lane.exists)),
             itself: sweep.search.among_itself.then_some(lane.x),
             wants_offsets: self.kernel.nodes.iter().zip(&in_body).any(reads_offset),
+            columns: self.kernel.nodes.iter().zip(&in_body).filter_map(column).collect(),
             folds: &sweep.folds,
             cut_short: (self.setting.dialect == Dialect::Fenced).then(|| self.setting.globals.cut_short()),
         };

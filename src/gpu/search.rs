@@ -34,6 +34,8 @@ pub struct Walk<'a, 'b> {
     pub wanted: Text<'b>,
     pub itself: Option<Text<'b>>,
     pub wants_offsets: bool,
+    /// The columns that the terms read.
+    pub columns: Vec<&'a Array>,
     pub folds: &'a [(Fold, [Option<NodeId>; 3])],
     /// The tally that tells the host of a loop that the adapter cut short.
     pub cut_short: Option<GlobalId>,
@@ -70,12 +72,12 @@ impl<'b> Walk<'_, 'b> {
                 ];
                 let [first, end] = bins.map(|bin| body.word(sorted.starts.get(&bin.0.u())).u());
                 body.line(format_args!("var other = {first};"));
-                if self.wants_offsets && sorted.wraps {
-                    // A long body is worth a second copy that does no wrapping, which nearly every thread takes.
+                if sorted.wraps {
+                    // Nearly every thread takes the second copy, which does no wrapping.
                     body.block(format_args!("if {}", crosses.b()), || self.run(&end, true, terms));
                     body.block("else", || self.run(&end, false, terms));
                 } else {
-                    self.run(&end, sorted.wraps, terms);
+                    self.run(&end, false, terms);
                 }
                 self.require(&format!("other >= {end}"));
             });
@@ -121,6 +123,8 @@ impl<'b> Walk<'_, 'b> {
             if wraps { separation(Int(from), to, Int(body.word(&sorted.axes[axis].extent))) } else { to - Int(from) }
                 .to_float()
         });
+        // Asked for now, these arrive together with the position and not after it.
+        self.columns.iter().for_each(|column| _ = body.word(column.get(&lane.u())));
         let near = squared(dx, dy).le(Float(limit));
         let near = self.itself.map_or(near, |itself| near & !Int(lane).equals(Int(itself)));
         body.block(format_args!("if {}", near.0.b()), || {

@@ -86,46 +86,44 @@ impl Sort<'_> {
             }
             Part::Total | Part::Scan => {
                 // One bin past the last gives the end of the last.
-                let (bins, counts, totals) = (bins.len(), &arrays[0], &arrays[1]);
-                shader.in_a_row((bins + 1).div_ceil(SCANNED));
-                let own = format!(
-                    "let first = (flat * {GROUP}u + thread) * ROUNDS;
-                    var own: array<u32, ROUNDS>;
-                    var sum = 0u;
-                    for (var at = 0u; at < ROUNDS; at++) {{ own[at] = {}; sum += own[at]; }}",
-                    counts.get("first + at")
-                );
-                let bins = shader.constant(bins as u32);
+                shader.in_a_row((bins.len() + 1).div_ceil(SCANNED));
+                let (counts, totals, last) = (&arrays[0], &arrays[1], shader.constant(bins.len() as u32));
+                let each_bin = |work: String| {
+                    let opening =
+                        format!("for (var row = 0u; row < ROUNDS; row++) {{ let at = row * {GROUP}u + thread;");
+                    format!("{opening} let bin = flat * {SCANNED}u + at; {work} }}")
+                };
                 let work = match part {
                     Part::Total => format!(
-                        "atomicAdd(&total, sum); workgroupBarrier(); if thread == 0u {{ {} }}",
+                        "var sum = 0u;\n{}
+                        atomicAdd(&total, sum); workgroupBarrier(); if thread == 0u {{ {} }}",
+                        each_bin(format!("sum += {};", counts.get("bin"))),
                         totals.set("flat", "atomicLoad(&total)")
                     ),
                     _ => format!(
-                        "var earlier = 0u;
+                        "{}
+                        var earlier = 0u;
                         for (var at = thread; at < flat; at += {GROUP}u) {{ earlier += {}; }}
                         atomicAdd(&total, earlier);
-                        var start = sum_before(thread, sum);
-                        start += atomicLoad(&total);
-                        for (var at = 0u; at < ROUNDS; at++) {{
-                            {} {}
-                            if first + at == {bins} {{ values[{before}] = values[{count}]; values[{count}] = start; }}
-                            start += own[at];
-                        }}",
+                        scan_counted(thread);
+                        earlier = atomicLoad(&total);\n{}",
+                        each_bin(format!("counted[spaced(at)] = {};", counts.get("bin"))),
                         totals.get("at"),
-                        arrays[2].set("first + at", "start"),
-                        counts.set("first + at", "0u"),
+                        each_bin(format!(
+                            "let start = earlier + counted[spaced(at)]; {} {}
+                            if bin == {last} {{ values[{before}] = values[{count}]; values[{count}] = start; }}",
+                            arrays[2].set("bin", "start"),
+                            counts.set("bin", "0u")
+                        )),
                     ),
                 };
                 // `values` is written here, so an early return on it would not be uniform, which barriers need.
                 format!(
-                    "if thread == 0u {{ skip = values[{halted}]; }}\nif workgroupUniformLoad(&skip) != 0u {{ return; }}\n{own}\n{work}"
+                    "if thread == 0u {{ skip = values[{halted}]; }}\nif workgroupUniformLoad(&skip) != 0u {{ return; }}\n{work}"
                 )
             }
         };
-        let declarations =
-            concat!(include_str!("wgsl/scan.wgsl"), "var<workgroup> total: atomic<u32>;\nvar<workgroup> skip: u32;");
-        shader.finish(dialect, GROUP, declarations, &main)
+        shader.finish(dialect, GROUP, include_str!("wgsl/scan.wgsl"), &main)
     }
 }
 
