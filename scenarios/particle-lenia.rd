@@ -1,0 +1,29 @@
+// Particle Lenia, after Mordvintsev, Niklasson and Randazzo. Each particle casts a ring-shaped field,
+// and moves toward the level of that field that it likes best, while keeping clear of the others.
+param motes = 200 in 50..1000
+param ring = 4 in 2..6
+param liked = 0.6 in 0.2..1
+param tolerance = 0.15 in 0.05..0.3
+
+world { size: 36x36 }
+
+fn bell(x, middle, width) = exp(-((x - middle) / width)^2)
+fn slope(x, middle, width) = -2 * (x - middle) / width^2 * bell(x, middle, width)
+
+species mote {
+  count: motes
+  position: in_rect(center - 6, center + 6)
+  let level = 0.022 * sum(bell(r, ring, 1), over: mote, range: ring + 3)
+  let rise = -0.022 * sum(slope(r, ring, 1) * toward, over: mote, range: ring + 3)
+  let crush = sum((1 - r) * toward, over: mote, range: 1)
+  move 0.1 * (slope(level, liked, tolerance) * rise - crush)
+}
+
+render {
+  size: 400x400
+  frames: 100
+  every: 30
+  // The field that they feel.
+  draw 0.022 * sum(bell(r, ring, 1), over: mote, range: ring + 3), levels: 0..1.3, palette: [#05060f, #16305e, #2c8c99]
+  draw mote, color: #ffe9b0, radius: 0.22
+}

@@ -1,0 +1,24 @@
+// The Primordial Particle System of Schmickl, Stefanec and Crailsheim. One rule for turning makes cells that divide.
+param alpha = 180deg in -180deg..180deg
+param beta = 17deg in -60deg..60deg
+param density = 0.095 in 0.04..0.12
+
+world { size: 200x200 }
+
+species mote {
+  count: density * size.x * size.y
+  var crowd = 0
+  crowd = count(over: mote, range: 5)
+  let right = count(over: mote, range: 5, where: dot(offset, direction(heading + 90deg)) > 0)
+  heading += alpha + beta * crowd * sign(2 * right - crowd)
+  forward 0.67
+}
+
+// An even number of steps a frame hides the half turn that each mote makes every step.
+render {
+  size: 500x500
+  frames: 120
+  every: 16
+  background: #070b0a
+  draw mote, color: palette([#1d5c3a, #2f9e5b, #3d7bff, #ff4fd0, #ffe45e], crowd / 36), radius: 0.7
+}
