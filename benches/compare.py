@@ -21,12 +21,17 @@ HERE = Path(__file__).resolve().parent
 class Workload:
     warmup: int
     steps: int
-    gpu_size: tuple[str, ...]
+    gpu_size: tuple[str, ...] = ()
+    settings: tuple[str, ...] = ()
+    file: str | None = None
 
 
 WORKLOADS: dict[str, Workload] = {
     "physarum": Workload(100, 300, ("side=2048", "agents=10_000_000")),
     "gray-scott": Workload(100, 1000, ("side=4096",)),
+    "rps": Workload(20, 200, ("side=7668", "each=3_000_000")),
+    "life": Workload(100, 200, ("side=5060", "each=166_667")),
+    "all-pairs": Workload(2, 10, settings=("reach=800", "scale=0.0001"), file="life"),
 }
 
 
@@ -42,7 +47,8 @@ def commands(name: str, args: argparse.Namespace) -> tuple[list[str], list[str]]
     workload = WORKLOADS[name]
     shared = ["--warmup", str(workload.warmup), "--steps", str(workload.steps)]
     shared += ["--threads", str(args.threads)] if args.threads else []
-    ours = [args.binary, "bench", str(HERE / "workloads" / f"{name}.rd"), *shared, "--simd", args.simd]
+    ours = [args.binary, "bench", str(HERE / "workloads" / f"{workload.file or name}.rd"), *shared, "--simd", args.simd]
+    ours += [f"--set={setting}" for setting in workload.settings]
     ours += ["--backend", "gpu" if args.gpu else "cpu"]
     peer = [sys.executable, str(HERE / "taichi_peer.py"), name, *shared, "--arch", "cuda" if args.gpu else "cpu"]
     if args.gpu:
