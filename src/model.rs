@@ -8,6 +8,8 @@ use crate::ir::{BufferId, CauseId, GlobalId, PoolId, Program, Shape};
 pub struct Model {
     pub program: Arc<Program>,
     pub seed: u64,
+    /// The files that were read besides the scenario.
+    pub inputs: Vec<std::path::PathBuf>,
     /// World units per quantum of position.
     pub quantum: f64,
     pub cells: Shape,

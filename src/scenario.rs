@@ -1,6 +1,6 @@
 //! From the text of a `.rd` file to something that can be run.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Problem, Sources};
@@ -84,6 +84,11 @@ impl Scenario {
     /// What is legal but probably not meant.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
+    }
+
+    /// The other files that it read, such as tables of particles.
+    pub fn inputs(&self) -> &[PathBuf] {
+        &self.model.inputs
     }
 
     /// The seed that its random draws follow from.

@@ -122,11 +122,16 @@ fn map<S: Simd, F: Formula>(simd: S, table: &[Operand], slots: &Slots, blocks: u
     if F::RESULTS == 2 {
         results[1] = table[slots.results[1]].cursor(blocks);
     }
+    let varying = F::ARGS - F::FIXED;
+    let mut values = [Lanes::splat(simd, 0); MAX_ARGS];
+    for i in varying..F::ARGS {
+        debug_assert_eq!(args[i].step, 0, "lowering gives constants here");
+        values[i] = Lanes::splat(simd, table[slots.args[i]].lane(0));
+    }
     for _ in 0..blocks {
         for vector in 0..BLOCK / WIDTH {
             let lane = vector * WIDTH;
-            let mut values = [args[0].load(simd, lane); MAX_ARGS];
-            for i in 1..F::ARGS {
+            for i in 0..varying {
                 values[i] = args[i].load(simd, lane);
             }
             let values = F::apply(values);
@@ -134,7 +139,7 @@ fn map<S: Simd, F: Formula>(simd: S, table: &[Operand], slots: &Slots, blocks: u
                 results[i].store(lane, values[i]);
             }
         }
-        args[..F::ARGS].iter_mut().for_each(Cursor::advance);
+        args[..varying].iter_mut().for_each(Cursor::advance);
         results[..F::RESULTS].iter_mut().for_each(Cursor::advance);
     }
 }
@@ -145,6 +150,7 @@ pub struct Chain<Inner, Outer, const AT: usize>(PhantomData<(Inner, Outer)>);
 impl<Inner: Formula, Outer: Formula, const AT: usize> Formula for Chain<Inner, Outer, AT> {
     const ARGS: usize = Inner::ARGS + Outer::ARGS - 1;
     const RESULTS: usize = Outer::RESULTS;
+    const FIXED: usize = Outer::FIXED;
 
     #[inline(always)]
     fn apply<W: Word>(args: [W; MAX_ARGS]) -> [W; 2] {

@@ -53,7 +53,7 @@ fn program() -> Program {
     let mut effects = Vec::new();
     let mut store = |op: Op, [a, b, c]: [NodeId; 3]| {
         let value = NodeId::at(nodes.len());
-        nodes.push(Node::Apply { op, args: [a, b, c, a, a], part: 0 });
+        nodes.push(Node::Apply { op, args: std::array::from_fn(|at| *[a, b, c].get(at).unwrap_or(&a)), part: 0 });
         effects.push(Effect::Store { buffer: BufferId::at(buffers.len()), value });
         buffers.push(Buffer::Grid(shape));
         value

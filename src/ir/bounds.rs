@@ -46,7 +46,7 @@ impl Bounds {
 
     /// The bounds of an operation's results.
     pub fn after(op: Op, args: [Self; MAX_ARGS]) -> Self {
-        let [a, b, c, d, _] = args;
+        let [a, b, c, d, ..] = args;
         let finite = args[..op.arity().0].iter().all(|arg| arg.is_finite());
         let if_finite = |lo: f32, hi: f32| Self { lo, hi, nan: !finite };
         match op {

@@ -83,6 +83,22 @@ pub fn cell<W: Word>(x: Int<W>, y: Int<W>, shift: Int<W>, stride: Int<W>) -> Int
     (y >> shift) * stride + (x >> shift)
 }
 
+/// The cell at an offset from a point on a torus, which is what a sensor asks.
+#[inline(always)]
+#[allow(clippy::too_many_arguments, reason = "each is a register of one loop")]
+pub fn cell_at<W: Word>(
+    x: Int<W>,
+    y: Int<W>,
+    dx: Float<W>,
+    dy: Float<W>,
+    width: Int<W>,
+    height: Int<W>,
+    shift: Int<W>,
+    stride: Int<W>,
+) -> Int<W> {
+    cell(wrap(x, dx, width), wrap(y, dy, height), shift, stride)
+}
+
 /// `(x, y)` turned and scaled by the complex number `(cos, sin)`.
 #[inline(always)]
 pub fn rotate<W: Word>(x: Float<W>, y: Float<W>, cos: Float<W>, sin: Float<W>) -> (Float<W>, Float<W>) {

@@ -130,7 +130,8 @@ impl Node {
             | Self::Other { column: id, search: index } => {
                 (*id, *index) = (buffer(*id), node(*index));
             }
-            Self::Apply { args, .. } | Self::Search(Search { inputs: args, .. }) => *args = args.map(node),
+            Self::Apply { args, .. } => *args = args.map(node),
+            Self::Search(search) => search.inputs = search.inputs.map(node),
             Self::Pair { search, .. } => *search = node(*search),
             Self::Fold(fold) => fold.inputs = fold.inputs.map(node),
             Self::Literal(_) | Self::Tuned(_) | Self::Global(_) | Self::Lane(_) | Self::Round => {}

@@ -5,12 +5,14 @@ use super::word::{Float, Int, Mask, Typed, Word};
 use super::{formulas, maths, search};
 
 /// The most arguments that an operation takes.
-pub const MAX_ARGS: usize = 5;
+pub const MAX_ARGS: usize = 8;
 
 /// An operation as a type, so that a loop can be compiled for each.
 pub trait Formula: 'static {
     const ARGS: usize;
     const RESULTS: usize;
+    /// How many of the last arguments are the same in every lane, so that a loop can keep them in registers.
+    const FIXED: usize = 0;
     /// Arguments past `ARGS` are ignored, and a single result stands twice.
     fn apply<W: Word>(args: [W; MAX_ARGS]) -> [W; 2];
 }
@@ -60,7 +62,7 @@ impl<W: Word> Results<W> for Pair<W> {
 macro_rules! operations {
     (
         primitives { $($primitive:ident = $method:ident($($operand:ident),*);)* }
-        intrinsics { $($intrinsic:ident = $module:ident::$function:ident($($arg:ident: $view:ident),*) -> $result:ident;)* }
+        intrinsics { $($intrinsic:ident = $module:ident::$function:ident($($arg:ident: $view:ident),*) -> $result:ident $(, fixed $fixed:literal)?;)* }
     ) => {
         /// A pure operation on words.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -97,6 +99,7 @@ macro_rules! operations {
                 impl Formula for $intrinsic {
                     const ARGS: usize = [$(stringify!($arg)),*].len();
                     const RESULTS: usize = <$result<u32> as Results<u32>>::COUNT;
+                    $(const FIXED: usize = $fixed;)?
                     #[inline(always)]
                     fn apply<W: Word>([$($arg,)* ..]: [W; MAX_ARGS]) -> [W; 2] {
                         $module::$function($($view($arg)),*).into_words()
@@ -117,7 +120,7 @@ macro_rules! operations {
         /// Each intrinsic as a single node of a graph.
         pub mod intrinsic {
             use super::*;
-            $(pub fn $function<'g>($($arg: $view<Val<'g>>),*) -> $result<Val<'g>> {
+            $(#[allow(clippy::too_many_arguments, reason = "each is a register of one loop")] pub fn $function<'g>($($arg: $view<Val<'g>>),*) -> $result<Val<'g>> {
                 Results::from_words(Val::apply(Op::$intrinsic, &[$($arg.word()),*]))
             })*
         }
@@ -178,13 +181,14 @@ operations! {
         Settle = formulas::settle(x: Float) -> Float;
         Bearing = formulas::bearing(degrees: Float) -> Float;
         Unwind = formulas::unwind(x: Float, period: Float, inverse: Float) -> Float;
-        Wrap = formulas::wrap(from: Int, by: Float, extent: Int) -> Int;
-        Cell = formulas::cell(x: Int, y: Int, shift: Int, stride: Int) -> Int;
+        Wrap = formulas::wrap(from: Int, by: Float, extent: Int) -> Int, fixed 1;
+        Cell = formulas::cell(x: Int, y: Int, shift: Int, stride: Int) -> Int, fixed 2;
+        CellAt = formulas::cell_at(x: Int, y: Int, dx: Float, dy: Float, width: Int, height: Int, shift: Int, stride: Int) -> Int, fixed 4;
         Rotate = formulas::rotate(x: Float, y: Float, cos: Float, sin: Float) -> Pair;
         Steer = formulas::steer(front: Float, minus: Float, plus: Float, coin: Int) -> Float;
         Laplacian = formulas::laplacian(centre: Float, a: Float, b: Float, c: Float, d: Float) -> Float;
-        Taps = formulas::taps(sum: Float, a: Float, b: Float, weight: Float) -> Float;
-        AddHits = formulas::add_hits(sum: Float, hits: Int, amount: Float) -> Float;
+        Taps = formulas::taps(sum: Float, a: Float, b: Float, weight: Float) -> Float, fixed 1;
+        AddHits = formulas::add_hits(sum: Float, hits: Int, amount: Float) -> Float, fixed 1;
         Quantize = formulas::quantize(x: Float, scale: Float) -> Int;
         WideToFloat = formulas::wide_to_float(low: Int, high: Int) -> Float;
         Quotient = formulas::quotient(a: Float, b: Float, inverse: Float) -> Float;

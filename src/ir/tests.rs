@@ -218,7 +218,7 @@ fn wide_sums_become_floats_within_an_ulp() {
     let mut dice = Dice(5);
     for _ in 0..SAMPLES {
         let sum = (i64::from(dice.bits()) << 32 | i64::from(dice.bits())) >> (1 + dice.bits() % 63);
-        let got = f32::from_bits(Op::WideToFloat.apply([sum as u32, (sum >> 32) as u32, 0, 0, 0])[0]);
+        let got = f32::from_bits(Op::WideToFloat.apply([sum as u32, (sum >> 32) as u32, 0, 0, 0, 0, 0, 0])[0]);
         assert!(ulps(got, sum as f64) <= 1.5, "{sum} became {got}");
     }
 }

@@ -143,7 +143,9 @@ impl<'g> Lowering<'g> {
             (Type::Angle, Type::Number) => Some("divide it by `1deg` or `1rad`".into()),
             (Type::Number, Type::Vector) => Some(format!("give both components, as in `({text}, {text})`")),
             (Type::Number, Type::Bool) => Some(format!("compare it with something, as in `{text} > 0`")),
-            (Type::Bool, Type::Number) => Some(format!("write `if {text} then 1 else 0`")),
+            (Type::Bool, Type::Number) if text.parse::<bool>().is_err() => {
+                Some(format!("write `if {text} then 1 else 0`"))
+            }
             (Type::Number, Type::Range) => Some(format!("give both ends, as in `0..{text}`")),
             (Type::Vector, Type::Number) => Some("`length(v)`, `v.x` and `v.y` give numbers from a vector".into()),
             (Type::List, _) if !text.ends_with(']') => Some(format!("pick one, as in `{text}[0]`")),

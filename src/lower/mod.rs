@@ -113,6 +113,7 @@ pub struct Lowering<'g> {
     /// What cells see of particles, before those move.
     looks: Vec<Task>,
     census: offspring::Census,
+    inputs: Vec<std::path::PathBuf>,
     canvas: Option<picture::Canvas<'g>>,
 }
 
@@ -148,6 +149,7 @@ pub fn lower(declarations: &[Declaration], sources: &Sources, overrides: &Overri
         running: substrate::Running::default(),
         deposits: deposit::Deposits::default(),
         looks: Vec::new(),
+        inputs: Vec::new(),
         census: offspring::Census::default(),
         canvas: None,
     };
@@ -232,6 +234,7 @@ impl<'g> Lowering<'g> {
             memories,
             until: end,
             overruns,
+            inputs: std::mem::take(&mut self.inputs),
             causes: std::mem::take(&mut self.causes),
             picture: painting.picture,
         })

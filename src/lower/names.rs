@@ -192,6 +192,11 @@ impl<'g> Lowering<'g> {
             Some(format!("say what of it you mean, as in `{name}.position`"))
         } else if owner.is_some() && self.scope.role == Role::Reaction && self.scope.pair.is_some() {
             Some(format!("say whose it is: `first.{name}` or `second.{name}`"))
+        } else if name == "second" && self.scope.role == Role::Reaction {
+            Some(
+                "there is no second particle here; where both reactants are kept, what is new knows only the first"
+                    .to_owned(),
+            )
         } else if ["other", "first", "second", "r", "offset", "toward"].contains(&name) {
             Some("it is known only for a pair: `other` in a force or a neighbour sum, `first` and `second` in a reaction".to_owned())
         } else if let Some(owner) = owner {

@@ -34,11 +34,11 @@ fn power<'g>(base: F<'g>, exponent: F<'g>) -> F<'g> {
     match exponent.0.literal().map(f32::from_bits) {
         Some(0.5) => base.sqrt(),
         Some(1.0) => base,
-        Some(n @ (2.0 | 4.0)) => {
+        Some(n @ (2.0 | 4.0 | 6.0 | 8.0)) => {
             let half = power(base, base.like(n / 2.0));
             operate(Operator::Multiply, half, half)
         }
-        Some(3.0) => base * base * base,
+        Some(n @ (3.0 | 5.0 | 7.0)) => power(base, base.like(n - 1.0)) * base,
         _ => intrinsic::power(base, exponent),
     }
 }

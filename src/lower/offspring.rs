@@ -81,8 +81,11 @@ impl<'g> Lowering<'g> {
             ..parents.first().map_or(blank, |&parent| parent.clone())
         };
         let given = |name: &str| product.given.iter().find(|it| it.0 == name).map(|it| it.1.clone());
+        // A species that does not move by a velocity has none to hand on.
+        let coasts = parents.first().is_some_and(|parent| self.species[parent.species.0].coasts);
+        let is_inherited = |name: &str| if name == "velocity" { coasts } else { !parents.is_empty() };
         let fixed =
-            ["position", "heading", "velocity"].into_iter().filter(|name| !parents.is_empty() || given(name).is_some());
+            ["position", "heading", "velocity"].into_iter().filter(|&name| is_inherited(name) || given(name).is_some());
         let scope = Scope { timeless: false, ..self.new_scope(Role::Start, "").over(particle) };
         let (made, scope) = self.within(scope, |cx| {
             for (name, value) in &product.given {

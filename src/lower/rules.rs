@@ -6,6 +6,7 @@ use super::value::{Type, Value};
 use super::{Failed, Lowered, Lowering};
 use crate::check::Definition;
 use crate::diagnostic::{Problem, Span};
+use crate::ir::op::intrinsic;
 use crate::syntax::ast::{Block, Expr, ExprKind, Operator, Statement};
 
 impl<'g> Lowering<'g> {
@@ -94,8 +95,12 @@ impl<'g> Lowering<'g> {
         let site = self.scope.site;
         let (mut value, before) = (value?, allowed.and_then(|()| self.eval(target))?);
         if let Some(operator) = operator {
-            let repeats = self.scope.repeats.filter(|_| matches!(operator, Operator::Add | Operator::Subtract));
-            value = repeats.map_or(value.clone(), |repeats| value.map(|float| float * repeats));
+            if let Some(repeats) = self.scope.repeats.filter(|repeats| repeats.bounds().hi > 1.0) {
+                let compounds = matches!(operator, Operator::Multiply | Operator::Divide);
+                value = value.map(|it| {
+                    if compounds { repeats.gt(1.0).select(intrinsic::power(it, repeats), it) } else { it * repeats }
+                });
+            }
             value = self.binary(operator, &before, &value, span)?;
         }
         let value = self.expect(value, before.ty(), &self.quote(target.span), source)?;

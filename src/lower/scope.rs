@@ -63,7 +63,7 @@ pub struct Scope<'g> {
     pub timeless: bool,
     pub partners: Vec<Partner<'g>>,
     pub pair: Option<Pair<'g>>,
-    /// How many times its `+=` and `-=` apply, if that may be more than once.
+    /// How many times its `+=`, `*=` and the like apply, if that may be more than once.
     pub repeats: Option<F<'g>>,
     pub fates: Fates<'g>,
     pub loops: Vec<Loop>,

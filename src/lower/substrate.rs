@@ -122,7 +122,10 @@ impl<'g> Lowering<'g> {
         if let Some(Place::Cell) = self.scope.place {
             return Ok(value.clone());
         }
-        let (index, cells) = (self.world.cell_index(&point).0.id, self.cells());
+        // A particle's own position is worked out anyway, but a sensor's is needed only for its cell.
+        let index =
+            if self.scope.place.is_some() { self.world.sensor_index(&point) } else { self.world.cell_index(&point) };
+        let (index, cells) = (index.0.id, self.cells());
         Ok(value.map(|cell| {
             let buffer = self.storage.materialise(cell.0, cells);
             Float(self.graph.add(Node::Gather { buffer, index })).assume(Bounds::FINITE)

@@ -7,8 +7,8 @@ use crate::check::property;
 use crate::diagnostic::{Problem, Span};
 use crate::ir::bounds::Bounds;
 use crate::ir::graph::{B, F, I};
-use crate::ir::op::intrinsic;
-use crate::ir::word::Int;
+use crate::ir::op::{Op, intrinsic};
+use crate::ir::word::{Float, Int};
 use crate::ir::{Node, Outside, Shape, Space};
 use crate::syntax::ast::{Block, Expr};
 
@@ -91,6 +91,30 @@ impl World {
     pub fn cell_index<'g>(&self, point: &[I<'g>]) -> I<'g> {
         let [x, y] = [point[0], point[1]];
         intrinsic::cell(x, y, x.like(self.shift.clamp(0, 31) as u32), x.like(self.shape().stride))
+    }
+
+    /// Likewise, as one instruction if the point is only an offset on a torus from another.
+    pub fn sensor_index<'g>(&self, point: &[I<'g>]) -> I<'g> {
+        let graph = point[0].0.graph;
+        let wrapped = |at: I<'g>| match at.0.node() {
+            Node::Apply { op: Op::Wrap, args, .. } => {
+                Some((Int(graph.get(args[0])), Float(graph.get(args[1])), Int(graph.get(args[2]))))
+            }
+            _ => None,
+        };
+        let Some(((x, dx, width), (y, dy, height))) = wrapped(point[0]).zip(wrapped(point[1])) else {
+            return self.cell_index(point);
+        };
+        intrinsic::cell_at(
+            x,
+            y,
+            dx,
+            dy,
+            width,
+            height,
+            x.like(self.shift.clamp(0, 31) as u32),
+            x.like(self.shape().stride),
+        )
     }
 
     /// Moves a coordinate `by` quanta, as far as that may be. With `Absorb` it may end outside.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use morphogen::Settings;
+use morphogen::{Error, Settings};
 use serde_json::{Map, Value, json};
 
 use crate::job::Options;
@@ -35,6 +35,9 @@ impl Bench {
             Ok((elapsed, simulation.steps() - before, simulation.statistics()?, simulation.digest()?))
         });
         let (elapsed, timed, statistics, digest) = tables.finish(&mut simulation, None, run)?;
+        if timed == 0 {
+            return Err(Error::Engine("`until:` ended the run before any step was timed".into()).into());
+        }
         let peak_bytes = simulation.peak_bytes();
 
         let per_step = |time: Duration, steps: u64| (time.as_secs_f64() * 1e9 / steps as f64).round() / 1e6;

@@ -78,20 +78,21 @@ fn seed(text: &str) -> Result<u64, &'static str> {
 }
 
 impl Options {
-    /// Compiles a scenario, and shows its warnings. No output may be the scenario itself, or another output.
+    /// Compiles a scenario, and shows its warnings. No output may be one of its inputs, or another output.
     pub fn load(&self, file: &Path, picture: Option<&Path>, settings: Settings) -> Result<Scenario, Error> {
-        let mut taken = HashSet::new();
-        for path in [Some(file), picture, self.stats.as_deref(), self.plot.as_deref()].into_iter().flatten() {
+        let scenario = Scenario::load(file, &Settings { params: self.set.clone(), seed: self.seed, ..settings })?;
+        report::diagnostics(scenario.warnings());
+        let resolved = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or(path.into());
+        let mut taken: HashSet<PathBuf> =
+            scenario.inputs().iter().map(|input| resolved(input)).chain([resolved(file)]).collect();
+        let dumped = self.dump.as_ref().map(|folder| folder.join("particles.csv"));
+        for path in [picture, self.stats.as_deref(), self.plot.as_deref(), dumped.as_deref()].into_iter().flatten() {
             let is_device = path.metadata().is_ok_and(|it| !it.is_file());
-            if !is_device
-                && !taken.insert(path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or(path.into()))
-            {
-                let other = "the scenario or another output";
+            if !is_device && !taken.insert(resolved(path)) {
+                let other = "the scenario, a file that it reads, or another output";
                 return Err(Error::Engine(format!("cannot write `{}`: that would overwrite {other}", path.display())));
             }
         }
-        let scenario = Scenario::load(file, &Settings { params: self.set.clone(), seed: self.seed, ..settings })?;
-        report::diagnostics(scenario.warnings());
         Ok(scenario)
     }
 

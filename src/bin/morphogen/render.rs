@@ -87,7 +87,7 @@ impl Render {
         let size = std::fs::metadata(&output)
             .ok()
             .filter(|it| it.is_file())
-            .map(|it| format!(", {:.1} MB,", it.len() as f64 / 1e6));
+            .map(|it| format!(", {},", indicatif::DecimalBytes(it.len())));
         report::note(format_args!(
             "wrote {label}: {written} frame{} of {}x{}{} in {:.1} s, on {}",
             if written == 1 { "" } else { "s" },

@@ -222,7 +222,7 @@ impl<'g> Lowering<'g> {
             let args = self.match_arguments(verb, call, true)?;
             return (verb.lower)(self, &args);
         }
-        if PLANNED_VERBS.contains(&name) {
+        if PLANNED_VERBS.contains(&name) || PLANNED_FUNCTIONS.contains(&name) {
             return Err(self.fail(planned(call.name.span, &format!("`{name}`"))));
         }
         let names = || verbs(block).map(|verb| verb.name);
