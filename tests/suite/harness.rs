@@ -49,6 +49,17 @@ impl State {
         found.unwrap_or_else(|| panic!("no column `{name}` of `{species}`"))
     }
 
+    /// Two columns side by side, such as `x` and `y`.
+    #[track_caller]
+    pub fn vectors(&self, species: &str, [x, y]: [&str; 2]) -> Vec<[f64; 2]> {
+        self.column(species, x).iter().zip(self.column(species, y)).map(|(&x, &y)| [x, y]).collect()
+    }
+
+    #[track_caller]
+    pub fn positions(&self, species: &str) -> Vec<[f64; 2]> {
+        self.vectors(species, ["x", "y"])
+    }
+
     /// The cells of a substrate, by row.
     #[track_caller]
     pub fn cells(&self, name: &str) -> Vec<f64> {
@@ -128,6 +139,13 @@ pub fn compile(text: &str) -> Scenario {
     Scenario::parse(text, &Settings::default()).unwrap_or_else(|error| panic!("{error}\nin\n{text}"))
 }
 
+/// A scenario under another seed, with some params overridden.
+#[track_caller]
+pub fn seeded(text: &str, seed: u64, params: &[String]) -> Scenario {
+    let settings = Settings { seed: Some(seed), params: params.to_vec(), ..Settings::default() };
+    Scenario::parse(text, &settings).unwrap_or_else(|error| panic!("{error}\nwith {params:?} in\n{text}"))
+}
+
 fn advanced(scenario: &Scenario, steps: u64, engine: &Engine) -> Result<Simulation, Error> {
     let mut simulation = Simulation::new(scenario, engine)?;
     simulation.advance(steps).map(|()| simulation)
@@ -141,7 +159,7 @@ fn name(engine: &Engine) -> String {
 pub fn compare(scenario: &Scenario, steps: u64, engines: &[Engine]) -> Result<Result<State, Stop>, String> {
     let outcome = |engine| match advanced(scenario, steps, engine).and_then(|mut it| State::of(&mut it)) {
         Ok(state) => Ok(Ok(state)),
-        Err(Error::Stopped { step, diagnostic }) => Ok(Err(Stop {
+        Err(Error::Stopped { step, diagnostic } | Error::Overrun { step, diagnostic }) => Ok(Err(Stop {
             step,
             message: diagnostic.message().to_owned(),
             rule: diagnostic.excerpt().to_owned(),
@@ -228,6 +246,12 @@ pub fn assert_mean(samples: impl IntoIterator<Item = f64>, right: f64) {
     let got = mean(samples.iter().copied());
     let variance = mean(samples.iter().map(|it| (it - got).powi(2)));
     assert_near(got, right, 4.0 * (variance / samples.len() as f64).sqrt());
+}
+
+/// Checks the successes among independent trials, to four standard deviations.
+#[track_caller]
+pub fn assert_binomial(got: f64, trials: f64, chance: f64) {
+    assert_near(got, trials * chance, 4.0 * (trials * chance * (1.0 - chance)).sqrt());
 }
 
 /// Seeded choices for the tests that make up their input (SplitMix64).

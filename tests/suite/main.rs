@@ -2,21 +2,29 @@
 //!
 //! With no GPU adapter the GPU's part of each test is skipped, unless the variable `CI` is set.
 
+mod brute;
 #[cfg(feature = "cli")]
 mod command;
 mod determinism;
 mod diagnostics;
 mod expressions;
+mod forces;
 mod gallery;
 mod harness;
+mod kinetics;
+mod lifecycle;
 mod measures;
 mod motion;
 mod mutations;
+mod neighbours;
 #[cfg(feature = "cli")]
 mod outputs;
 mod pictures;
 mod random;
+mod reactions;
 mod sensing;
 mod substrates;
+#[cfg(feature = "cli")]
+mod tables;
 mod values;
 mod workloads;
