@@ -273,3 +273,17 @@ fn families_react_by_member_or_as_a_whole() {
     assert_eq!(counts(&state, ["player[0]", "player[1]", "player[2]"]), [200, 100, 0]);
     assert_eq!(counts(&state, ["hen[0]", "hen[1]", "hen[2]", "cell[0]", "cell[1]"]), [10, 10, 10, 10, 5]);
 }
+
+#[test]
+fn a_member_is_the_same_reactant_however_it_is_spelt() {
+    let text = "param hunter = 0
+        species m[2] { count: 3; position: center; if kind == 0 { spawn m[1] } }
+        species n[2] { count: 10_000 }
+        react m[hunter] + m[1] -> m[0], range: 1
+        react n -> n + n[kind], rate: 1";
+    let state = run_on_cpu(text, 1);
+    assert_eq!(counts(&state, ["m[0]", "m[1]"]), [3, 0]);
+    // The descendants of one particle are geometric, with mean e and variance e * (e - 1).
+    let e = std::f64::consts::E;
+    assert_near(state.get("n[1]"), 1e4 * e, 4.0 * (1e4 * e * (e - 1.0)).sqrt());
+}

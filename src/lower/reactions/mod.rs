@@ -15,7 +15,7 @@ use super::plan::Phase;
 use super::scope::Role;
 use super::value::{SpeciesId, Type, Value};
 use super::{Failed, Lowered, Lowering, MAX_STEPS};
-use crate::check::suggestion;
+use crate::check::{Definition, suggestion};
 use crate::diagnostic::Problem;
 use crate::ir::PoolId;
 use crate::ir::graph::B;
@@ -49,6 +49,8 @@ struct Reaction<'g> {
     reactants: Vec<Reactant<'g>>,
     /// The products that replace no reactant.
     extras: Vec<&'g Expr>,
+    /// How many of those are the same as the first reactant.
+    copies: usize,
     /// Whether the two reactants are alike and are treated alike, so that a pair rolls only once.
     symmetric: bool,
     every: u32,
@@ -124,6 +126,11 @@ impl<'g> Lowering<'g> {
         let side = |exprs: &[Expr]| exprs.iter().map(text).collect::<Vec<_>>().join("+");
         let key = format!("{}->{}", side(&syntax.reactants), side(&syntax.products));
 
+        let mut terms = Vec::new();
+        for expr in syntax.reactants.iter().chain(&syntax.products) {
+            terms.push((expr.span, self.spelling(expr, &syntax.reactants)?));
+        }
+        let text = |expr: &Expr| terms.iter().find(|it| it.0 == expr.span).map(|it| &it.1);
         let mut products: Vec<&Expr> = syntax.products.iter().collect();
         let kept: Vec<bool> = (syntax.reactants.iter())
             .map(|reactant| {
@@ -145,18 +152,48 @@ impl<'g> Lowering<'g> {
         let Some(&first) = named.first() else {
             return Err(self.error(args.span, "this reaction makes nothing from nothing"));
         };
+        let extras: Vec<&Expr> = products.collect();
         let reaction = Reaction {
+            copies: extras.iter().filter(|it| syntax.reactants.first().map(text) == Some(text(it))).count(),
             symmetric: alike && !matches!((reactants[0].fate, reactants[1].fate), (Fate::Kept, Fate::ReplacedBy(_))),
             pool: self.species[first.0].pool,
-            extras: products.collect(),
             every: every.transpose()?.unwrap_or(1) as u32,
             once: matches!(once, Some(Value::Bool(once)) if once.known() == Some(true)),
             syntax,
             args,
             key,
             reactants,
+            extras,
         };
         self.check_arguments(&reaction).map(|()| reaction)
+    }
+
+    /// A term of an equation, spelt alike wherever it means the same: `m[k]` as `m[0]`, and `m[kind]` as the reactant.
+    fn spelling(&mut self, expr: &'g Expr, reactants: &'g [Expr]) -> Lowered<String> {
+        let ExprKind::Index(base, index) = &expr.kind else { return Ok(self.plain_text(expr.span)) };
+        if let ([only], Some("kind")) = (reactants, index.name()) {
+            let family = if let ExprKind::Index(family, _) = &only.kind { family } else { only };
+            if family.name() == base.name() && only.span != expr.span {
+                return self.spelling(only, reactants);
+            }
+        }
+        if self.is_fixed(index)
+            && let Value::Species { member: Some(member), .. } = self.fixed(expr, Type::Any, "a member")?
+            && let Some(member) = member.known()
+        {
+            return Ok(format!("{}[{member}]", self.plain_text(base.span)));
+        }
+        Ok(self.plain_text(expr.span))
+    }
+
+    /// Whether `expr` is arithmetic on numbers and params.
+    fn is_fixed(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Number(_) => true,
+            ExprKind::Name(name) => matches!(self.outline.names.get(&**name), Some((_, Definition::Param { .. }))),
+            ExprKind::Binary(_, a, b) | ExprKind::Index(a, b) => self.is_fixed(a) && self.is_fixed(b),
+            _ => false,
+        }
     }
 
     /// A constant in a reaction.

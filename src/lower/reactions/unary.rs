@@ -49,12 +49,7 @@ impl<'g> Lowering<'g> {
     ) -> Lowered<Vec<(B<'g>, Particle<'g>)>> {
         let (mut own, always) = (self.stored_particle(species), self.graph.truth(true));
         let (keeping, ending): (Vec<Check>, Vec<Check>) = checks.iter().partition(|(reaction, _)| reaction.keeps(0));
-        let copies = |reaction: &Reaction<'g>| {
-            let is_own = |extra: &&&crate::syntax::ast::Expr| {
-                self.plain_text(extra.span) == self.plain_text(reaction.syntax.reactants[0].span)
-            };
-            reaction.extras.iter().filter(is_own).count() * usize::from(reaction.args.expr("rate").is_some())
-        };
+        let copies = |reaction: &Reaction<'g>| reaction.copies * usize::from(reaction.args.expr("rate").is_some());
         let copies: Vec<usize> = keeping.iter().map(|(reaction, _)| copies(reaction)).collect();
         let growth = keeping
             .iter()
