@@ -40,6 +40,8 @@ pub struct Fates<'g> {
 pub struct Census {
     births: Vec<(Span, Tally)>,
     deaths: Vec<Tally>,
+    /// The stops for litters that are too large to bear, which are runaways too.
+    pub floods: Vec<CauseId>,
 }
 
 impl<'g> Lowering<'g> {
@@ -184,8 +186,8 @@ impl<'g> Lowering<'g> {
 
     /// Keeps count of the living, and stops the run at the rule that bore the most when they pass the limit.
     pub fn keep_census(&mut self, limit: u32) -> (Task, Vec<CauseId>) {
-        let (graph, Census { births, deaths }) = (self.graph, std::mem::take(&mut self.census));
-        let (mut effects, mut causes) = (Vec::new(), Vec::new());
+        let (graph, Census { births, deaths, floods }) = (self.graph, std::mem::take(&mut self.census));
+        let (mut effects, mut causes) = (Vec::new(), floods);
         let read = |global: GlobalId| Int(graph.add(Node::Global(global)));
         // Sums are capped past any limit, so that they cannot wrap.
         let size =

@@ -92,3 +92,14 @@ fn until_ends_a_run_in_the_first_state_where_it_holds() {
         }
     }
 }
+
+#[test]
+fn a_litter_too_large_to_bear_is_a_runaway() {
+    for reaction in ["a -> a + a, rate: 100", "nothing -> a, rate: 1e30"] {
+        let scenario = compile(&format!("species a {{ count: 9 }}; react {reaction}"));
+        for engine in engines() {
+            let outcome = Simulation::new(&scenario, &engine).unwrap().advance(2);
+            assert!(matches!(outcome, Err(Error::Overrun { step: 0, .. })), "{outcome:?}");
+        }
+    }
+}

@@ -1,6 +1,8 @@
 //! From chances and rates to hazards, waiting times and numbers of events.
 
 use super::Reaction;
+use crate::diagnostic::Problem;
+use crate::ir::CauseId;
 use crate::ir::bounds::Bounds;
 use crate::ir::graph::{B, F, I};
 use crate::ir::op::intrinsic;
@@ -81,15 +83,15 @@ impl<'g> Lowering<'g> {
     /// A number of events as an integer. So many that the run must be running away stop it.
     pub(super) fn litter(&mut self, reaction: &Reaction<'g>, events: F<'g>) -> Lowered<I<'g>> {
         let most = crate::lower::offspring::MAX_LITTER as f32;
-        if !reaction.extras.is_empty() && events.bounds().hi > most {
-            self.stop_if(events.gt(most), |_| {
-                crate::diagnostic::Problem::error(
-                    reaction.args.span,
-                    format!("this makes too many particles in one check"),
-                )
-                .help("use a smaller rate or a smaller `dt`")
-            })?;
+        if reaction.extras.is_empty() || events.bounds().hi <= most {
+            return Ok(events.min(most).truncate());
         }
-        Ok(events.min(most).truncate())
+        let known = self.causes.len();
+        self.stop_if(events.gt(most), |_| {
+            Problem::error(reaction.args.span, "this makes too many particles in one check")
+                .help("use a smaller rate or a smaller `dt`")
+        })?;
+        self.census.floods.extend((known..self.causes.len()).map(CauseId::at));
+        Ok(events.gt(most).select(events.like(0.0), events.min(most)).truncate())
     }
 }
