@@ -12,6 +12,11 @@ use crate::syntax::ast::{Expr, ExprKind};
 /// Up to this many constants, a chain of selects beats a table.
 const CHAIN: usize = 3;
 
+/// Whether `index` is `kind`, `other.kind` or the like.
+fn is_kind(index: &Expr) -> bool {
+    index.name() == Some("kind") || matches!(&index.kind, ExprKind::Member(_, field) if field.text == "kind")
+}
+
 impl<'g> Lowering<'g> {
     /// Evaluates `base[i]`, `base[i, j]` and so on.
     pub fn indexed(&mut self, expr: &'g Expr) -> Lowered<Value<'g>> {
@@ -44,6 +49,9 @@ impl<'g> Lowering<'g> {
             if rows.iter().any(|row| row.len() != length) {
                 return Err(self.error(base.span, format!("the rows of {} differ in length", self.quote(base.span))));
             }
+            if indices.len() > 1 && indices.iter().all(|index| is_kind(index)) {
+                self.check_side(number?, length, base.span, index.span)?;
+            }
             let whole = self.checked_index(number?, length, index.span)?;
             candidates = match whole.word.0.literal() {
                 Some(at) => rows.iter().map(|row| row[at as usize].clone()).collect(),
@@ -55,6 +63,22 @@ impl<'g> Lowering<'g> {
             self.spend(candidates.len(), expr.span)?;
         }
         self.pick(&candidates, flat, expr.span)
+    }
+
+    /// Checks that one side of a matrix over pairs of kinds has an entry for each member of the family.
+    fn check_side(&mut self, kind: Number<'g>, length: usize, matrix: Span, index: Span) -> Lowered<()> {
+        let members = kind.whole.filter(|it| it.lo == 0 && it.hi > 0).map_or(length, |it| it.hi as usize + 1);
+        let message = format!(
+            "{} has {length} entries for {}, but the family has {members} members",
+            self.quote(matrix),
+            self.quote(index)
+        );
+        if length < members {
+            return Err(self.fail(Problem::error(matrix, message).help("give it a row and a column for each member")));
+        }
+        self.problems
+            .extend((length > members).then(|| Problem::warning(matrix, message).help("the rest are never read")));
+        Ok(())
     }
 
     pub fn not_a_family(&mut self, span: Span) -> Failed {
