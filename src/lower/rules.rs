@@ -61,7 +61,12 @@ impl<'g> Lowering<'g> {
         let field = self.sources.text(target.span).split('.').nth(1).unwrap_or_default().trim();
         if !matches!(operator, Some(Operator::Add | Operator::Subtract)) || ["position", "heading"].contains(&field) {
             let problem = Problem::error(span, "a catalyst can only have its variables added to or taken from");
-            return Err(self.fail(problem.help("it may serve several reactions at once, so write `+=` or `-=`")));
+            let way = if ["position", "heading"].contains(&field) {
+                "change its `velocity` or a variable"
+            } else {
+                "write `+=` or `-=`"
+            };
+            return Err(self.fail(problem.help(format!("it may serve several reactions at once, so {way}"))));
         }
         // What is added to a catalyst is summed apart, and the body goes on reading it as it was.
         let swap = |cx: &mut Self| {

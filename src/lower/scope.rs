@@ -235,6 +235,9 @@ impl<'g> Lowering<'g> {
             Role::Constant => "this value is worked out once, before the run".to_owned(),
             Role::Global if needs == "a particle" => format!("name the particles, as in `mean({what}, over: ...)`"),
             Role::Global => format!("sum it up over the world, as in `mean({what})`"),
+            Role::Reaction if self.scope.partners.is_empty() => {
+                format!("a source has no reactant; use a measure, or `sample({what}, point)` for a substrate")
+            }
             Role::Reaction => format!("say whose it is, as in `first.{what}`"),
             Role::Render if needs == "a family" => "write the expression in the `draw` of a family".to_owned(),
             _ => "use it in the rules of a species".to_owned(),

@@ -222,6 +222,11 @@ impl<'g> Lowering<'g> {
         let has = |name: &str| args.expr(name).is_some();
         let makes =
             !reaction.extras.is_empty() || reaction.reactants.iter().any(|it| matches!(it.fate, Fate::ReplacedBy(_)));
+        let bears_freely = order == 2 && reaction.keeps(0) && reaction.keeps(1) && !reaction.once;
+        let of_pair =
+            |name: &&str| ["second", "r", "offset", "toward"].contains(name) && !self.outline.names.contains_key(name);
+        let of_child = reaction.extras.iter().copied().chain(args.expr("place"));
+        let needs_pair = of_child.filter(|it| bears_freely && it.names().iter().any(of_pair)).map(|it| it.span).next();
         let (span, message, help) = match order {
             3.. => (
                 reaction.syntax.reactants[2].span,
@@ -251,6 +256,11 @@ impl<'g> Lowering<'g> {
                 args.span("once"),
                 "`once:` limits a catalyst, and this reaction has none",
                 "a catalyst stands on both sides of a contact reaction",
+            ),
+            _ if needs_pair.is_some() => (
+                needs_pair.unwrap_or(args.span),
+                "where two catalysts may react any number of times, what they make sees only the first",
+                "add `once: true`, so that each has one partner in a step",
             ),
             _ if has("place") && !makes => {
                 (args.span("place"), "this reaction makes nothing to place", "leave `place:` out")

@@ -163,12 +163,17 @@ species m[2] { count: 9; become m[kind + 1] }
 species m[3] { count: 9 }
 param likes = [[1, 0], [0, 1]]
 force on: m, from: m, range: 9, pull: likes[kind, other.kind]
-//                                          ^^^^ stop: at step 0, the index `kind` is out of range
+//                                    ^^^^^ error: `likes` has 2 entries for `kind`, but the family has 3 members
+//                                    help: give it a row and a column for each member
 
 === matrix-too-large
 species m[2] { count: 9 }
 param likes = random_matrix(3)
 force on: m, from: m, range: 9, pull: likes[kind, other.kind]
+//                                    ^^^^^ warning: `likes` has 3 entries for `kind`, but the family has 2 members
+//                                    help: the rest are never read
+//                                    ^^^^^ warning: `likes` has 3 entries for `other.kind`, but the family has 2 members
+//                                    help: the rest are never read
 
 === matrix-ragged
 species m[2] { count: 9 }
@@ -265,3 +270,22 @@ species a { from: "a.csv"; count: 3 }
 //                ^^^^^^^ error: cannot read a.csv: no such file or directory
 //                                ^ error: a species takes `count:` or `from:`, not both
 //                                help: the table has a row for each particle
+
+=== substrate-in-a-source
+substrate s { }; species a { }
+react nothing -> a, rate: s
+//                        ^ error: `s` needs a place, and there is none here
+//                        help: a source has no reactant; use a measure, or `sample(s, point)` for a substrate
+
+=== turning-a-catalyst
+species a { }; species b { }
+react a + b -> a, range: 1 { first.heading += 9deg }
+//                           ^^^^^^^^^^^^^^^^^^^^^ error: a catalyst can only have its variables added to or taken from
+//                           help: it may serve several reactions at once, so change its `velocity` or a variable
+
+=== placing-by-a-pair-of-catalysts
+species a { }; species b { }
+react a + a -> a + a + b, range: 3, place: second.position
+//                                         ^^^^^^^^^^^^^^^ error: where two catalysts may react any number of times, what they make sees only the first
+//                                         help: add `once: true`, so that each has one partner in a step
+react b + b -> b + b + a, range: 3, place: second.position, once: true
