@@ -18,7 +18,7 @@ pub struct Problem {
     is_error: bool,
     span: Option<Span>,
     message: String,
-    label: Option<String>,
+    label: Option<Box<str>>,
     help: Option<String>,
     others: Vec<(Span, String)>,
 }
@@ -41,7 +41,7 @@ impl Problem {
 
     /// Puts words under the span.
     pub fn label(self, text: impl Into<String>) -> Self {
-        Self { label: Some(text.into()), ..self }
+        Self { label: Some(text.into().into()), ..self }
     }
 
     /// Says what to type.

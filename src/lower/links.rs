@@ -20,13 +20,16 @@ pub struct Traits {
 
 /// The statements of a block and of the blocks inside it.
 fn statements(block: &Block) -> Vec<&Statement> {
-    let inside = |statement| match statement {
-        &Statement::If { ref branches, ref otherwise } => {
-            branches.iter().map(|it| &it.1).chain(otherwise).flat_map(statements).collect()
+    let mut all = Vec::new();
+    for statement in &block.statements {
+        match statement {
+            Statement::If { branches, otherwise } => {
+                all.extend(branches.iter().map(|it| &it.1).chain(otherwise).flat_map(statements))
+            }
+            _ => all.push(statement),
         }
-        _ => vec![statement],
-    };
-    block.statements.iter().flat_map(inside).collect()
+    }
+    all
 }
 
 fn link(traits: &mut [Traits], members: &[usize]) {

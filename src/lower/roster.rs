@@ -17,6 +17,9 @@ use crate::syntax::ast::{Expr, Group, Statement};
 
 const BUILT_IN: [&str; 7] = ["species", "kind", "x", "y", "heading", "vx", "vy"];
 
+/// The place of a column in its table, and a number from it for each particle.
+type Numbers = (usize, Vec<f64>);
+
 /// The rows of a table that belong to one species.
 #[derive(Clone)]
 pub struct Roster {
@@ -47,7 +50,7 @@ impl Roster {
     }
 
     /// The numbers of a column, unless the table lacks it or it is empty for this species.
-    fn numbers(&self, name: &str) -> Result<Option<(usize, Vec<f64>)>, Problem> {
+    fn numbers(&self, name: &str) -> Result<Option<Numbers>, Problem> {
         let Some(column) = self.sheet.column(name) else { return Ok(None) };
         let cells: Vec<Option<f64>> = self
             .rows
@@ -152,7 +155,7 @@ impl<'g> Lowering<'g> {
     }
 
     /// All of some columns, or none of them.
-    fn together(&mut self, roster: &Roster, names: &[String]) -> Lowered<Option<Vec<(usize, Vec<f64>)>>> {
+    fn together(&mut self, roster: &Roster, names: &[String]) -> Lowered<Option<Vec<Numbers>>> {
         let columns: Vec<_> =
             names.iter().map(|name| roster.numbers(name)).collect::<Result<_, _>>().map_err(|it| self.fail(it))?;
         match (columns.iter().position(Option::is_some), columns.iter().position(Option::is_none)) {
