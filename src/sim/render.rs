@@ -8,7 +8,7 @@ use crate::ir::Plan;
 use crate::output::{Encoder, Frame};
 
 /// Frames that may wait for the encoder. More would only use memory.
-const WAITING: usize = 2;
+const WAITING: usize = 1;
 
 impl Simulation {
     /// Paints the present state. Automatic exposure follows the frames that have been painted so far.

@@ -15,6 +15,8 @@ const PATIENCE: u32 = 24;
 /// A squared distance beside which the lowest two bits of a channel hardly matter.
 const FAR: u32 = 27;
 
+const PAGE: usize = 4096;
+
 pub struct Quantiser {
     background: Rgb,
     palette: Palette,
@@ -91,7 +93,9 @@ impl Quantiser {
         // The first fitted palette always wins, because the exact one may lack the background.
         if self.trial.is_none() || clearly_worse(misfit, rival_misfit) {
             self.palette = rival;
-            self.indices.fill(CLEAR);
+            // Pages that are never written take no memory, and most colours never occur.
+            let pages = self.indices.as_chunks_mut::<PAGE>().0.iter_mut();
+            pages.filter(|page| **page != [CLEAR; PAGE]).for_each(|page| page.fill(CLEAR));
             misfit = rival_misfit;
         }
         self.trial = Some(Trial { misfit, age: 0 });
