@@ -1,5 +1,7 @@
 //! Reads the state back in the author's terms.
 
+use rayon::prelude::*;
+
 use super::Simulation;
 use crate::Error;
 use crate::ir::BufferId;
@@ -63,12 +65,13 @@ impl Simulation {
                     .for_each(|(identity, lane)| *identity = *identity << 32 | u64::from(words[*lane as usize]));
             })?;
         }
-        lanes.sort_unstable();
+        self.threads.install(|| lanes.par_sort_unstable_by_key(|&(identity, _)| identity));
 
-        let mut read = |name: &str, column: BufferId, decode: &dyn Fn(u32) -> f64| {
+        let mut read = |name: &str, column: BufferId, decode: &(dyn Fn(u32) -> f64 + Sync)| {
             let mut values = Vec::new();
             self.machine.read(column, &mut |words| {
-                values.extend(lanes.iter().map(|&(_, lane)| decode(words[lane as usize])))
+                self.threads
+                    .install(|| values.par_extend(lanes.par_iter().map(|&(_, lane)| decode(words[lane as usize]))))
             })?;
             Ok::<_, Error>((name.to_owned(), values))
         };
