@@ -6,6 +6,7 @@ mod globals;
 mod heaps;
 mod kernel;
 mod memory;
+mod pacing;
 mod probe;
 mod queue;
 mod record;
@@ -25,6 +26,7 @@ use self::device::{Device, Opened};
 use self::gates::Halt;
 use self::globals::Globals;
 use self::memory::Memory;
+use self::pacing::Pace;
 use self::queue::{Dispatch, Queue};
 use self::record::{Key, Order};
 use self::text::Dialect;
@@ -39,6 +41,7 @@ pub struct Gpu {
     device: Arc<Device>,
     dialect: Dialect,
     queue: Queue,
+    pace: Pace,
     memory: Memory,
     /// How each pool was last sorted.
     orders: Vec<Order>,
@@ -69,6 +72,7 @@ impl Gpu {
             memory: Memory::new(program.clone(), device.clone())?,
             orders: vec![Order::default(); program.pools.len()],
             rounds: ROUNDS.start,
+            pace: Pace::default(),
             staging: device.buffer(2 * globals.len(), Usage::MAP_READ | Usage::COPY_DST)?,
             plans: Default::default(),
             dispatches: HashMap::new(),

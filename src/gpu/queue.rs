@@ -13,10 +13,14 @@ const BATCH: usize = 48;
 const IN_FLIGHT: usize = 3;
 
 /// A shader with all that it binds.
+#[derive(Clone)]
 pub struct Dispatch {
     pub pipeline: wgpu::ComputePipeline,
     pub bindings: wgpu::BindGroup,
     pub groups: [u32; 2],
+    pub table: wgpu::Buffer,
+    /// As in [`Shader::first_group`](super::shader::Shader::first_group).
+    pub first_group: usize,
 }
 
 struct Timer {
@@ -40,12 +44,15 @@ impl Queue {
 
     pub fn push(&mut self, stage: &'static str, dispatch: Arc<Dispatch>) -> Result<(), MachineError> {
         self.recorded.push((stage, dispatch));
-        if self.recorded.len() == BATCH {
-            let encoder = self.encode()?;
-            self.in_flight.extend(self.device.queue.submit([encoder.finish()]));
-            if self.in_flight.len() > IN_FLIGHT {
-                self.device.wait(self.in_flight.pop_front())?;
-            }
+        if self.recorded.len() == BATCH { self.submit() } else { Ok(()) }
+    }
+
+    /// Submits what is recorded.
+    pub fn submit(&mut self) -> Result<(), MachineError> {
+        let encoder = self.encode()?;
+        self.in_flight.extend(self.device.queue.submit([encoder.finish()]));
+        if self.in_flight.len() > IN_FLIGHT {
+            self.device.wait(self.in_flight.pop_front())?;
         }
         Ok(())
     }

@@ -16,7 +16,7 @@ use crate::ir::{Action, BufferId, Domain, Kernel, Pass, Plan, PoolId};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Order {
     count: usize,
-    reach: Option<u32>,
+    pub reach: Option<u32>,
 }
 
 /// Which shader a dispatch runs, by the plan and the place of its pass.
@@ -156,6 +156,7 @@ impl Gpu {
 
     /// Records a shader, which `write` gives if it has not been bound this way before.
     fn dispatch(&mut self, pass: &Pass, key: Key, write: impl FnOnce(&Self) -> Shader) -> Result<(), MachineError> {
+        let job = key.0;
         let dispatch = match self.dispatches.get(&key) {
             Some(dispatch) => dispatch.clone(),
             None => {
@@ -163,7 +164,10 @@ impl Gpu {
                 self.dispatches.entry(key).or_insert(dispatch).clone()
             }
         };
-        self.queue.push(pass.stage, dispatch)
+        match (&pass.action, job) {
+            (Action::Run(kernel), Job::Kernel(..)) => self.pace(pass.stage, kernel, dispatch),
+            _ => self.queue.push(pass.stage, dispatch),
+        }
     }
 
     fn bind(&self, shader: &Shader) -> Result<Dispatch, MachineError> {
@@ -182,6 +186,6 @@ impl Gpu {
             layout: &layout,
             entries: &entries,
         });
-        Ok(Dispatch { pipeline, bindings, groups: shader.groups })
+        Ok(Dispatch { pipeline, bindings, groups: shader.groups, table, first_group: shader.first_group })
     }
 }

@@ -57,13 +57,21 @@ pub struct Shader {
     pub values: Access,
     pub text: String,
     pub groups: [u32; 2],
+    /// Where the table has the x and y of the first workgroup, which are zero unless a slice is being run.
+    pub first_group: usize,
 }
 
 impl Shader {
     /// Starts a shader that uses these buffers, and gives the way to each.
     pub fn new(buffers: &[(Place, Access)], values: Access) -> (Self, Vec<Array>) {
-        let mut shader =
-            Self { table: OPAQUE.to_vec(), heaps: Vec::new(), values, text: String::new(), groups: [1, 1] };
+        let mut shader = Self {
+            table: OPAQUE.to_vec(),
+            heaps: Vec::new(),
+            values,
+            text: String::new(),
+            groups: [1, 1],
+            first_group: 0,
+        };
         for &(place, access) in buffers {
             match shader.heaps.iter_mut().find(|(heap, _)| *heap == place.heap) {
                 Some((_, strongest)) => *strongest = access.max(*strongest),
@@ -98,6 +106,8 @@ impl Shader {
 
     /// Completes the text. `main` sees `thread`, and its workgroup as `group` and as the number `flat`.
     pub fn finish(mut self, dialect: Dialect, threads: usize, declarations: &str, main: &str) -> Self {
+        self.first_group = self.table.len();
+        let [first_x, first_y, across] = [0, 0, self.groups[0]].map(|word| self.constant(word));
         self.table.resize(self.table.len().next_multiple_of(4), 0);
         let storage = |access: Access| match access {
             Access::Read => ("read", "u32"),
@@ -117,8 +127,9 @@ impl Shader {
             text,
             "{declarations}
 @compute @workgroup_size({threads})
-fn main(@builtin(local_invocation_index) thread: u32, @builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {{
-    let flat = group.y * groups.x + group.x;
+fn main(@builtin(local_invocation_index) thread: u32, @builtin(workgroup_id) in_slice: vec3<u32>) {{
+    let group = in_slice.xy + vec2({first_x}, {first_y});
+    let flat = group.y * {across} + group.x;
 {main}}}
 "
         );

@@ -15,6 +15,12 @@ pub struct Space {
 impl Space {
     /// No axis is longer, so that a coordinate plus a move, reflected, stays within `i32`.
     pub const MAX_EXTENT: u32 = 1 << 29;
+
+    /// The share of the world that a search with this `reach` looks through.
+    pub fn share(&self, reach: Option<u32>) -> f64 {
+        let along = |&extent: &u32| (2.0 * f64::from(reach.unwrap_or(0)) / f64::from(extent)).min(1.0);
+        self.extent.iter().map(along).product()
+    }
 }
 
 /// The layout of a grid.

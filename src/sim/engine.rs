@@ -147,7 +147,5 @@ fn neighbours(program: &Program, id: PoolId) -> f64 {
         Action::Sort { pool, reach } if pool == id => reach,
         _ => None,
     });
-    let share =
-        program.space.extent.iter().map(|&extent| (2.0 * f64::from(reach.unwrap_or(0)) / f64::from(extent)).min(1.0));
-    share.product::<f64>() * f64::from(program.pools[id.index()].count) + 8.0
+    program.space.share(reach) * f64::from(program.pools[id.index()].count) + 8.0
 }

@@ -152,3 +152,16 @@ fn vicsek_flocks_align_at_low_noise_and_not_at_full() {
     let noisy = (0..100).map(|seed| agreed(&seeded(text, seed, &[]), 3, &fast_engines()[..1]).get("order"));
     assert_mean(noisy, (std::f64::consts::PI / 1600.0).sqrt());
 }
+
+/// Each search here tests more pairs than a GPU's first submission may hold.
+#[test]
+fn a_long_search_that_is_run_in_slices_reaches_each_lane_once() {
+    let particles = "species a { count: 8500; var seen = 0; seen += count(over: a, range: all) }";
+    let state = agreed(&compile(particles), 2, &fast_engines());
+    assert!(state.column("a", "seen").iter().all(|&seen| seen == 2.0 * 8499.0));
+
+    let cells = "world { size: 300x250 }
+        species a { count: 1000 }
+        substrate seen { seen += count(over: a, range: all) }";
+    assert!(agreed(&compile(cells), 2, &fast_engines()).cells("seen").iter().all(|&seen| seen == 2000.0));
+}
