@@ -194,7 +194,7 @@ impl<'g> Lowering<'g> {
             Some(format!("say whose it is: `first.{name}` or `second.{name}`"))
         } else if name == "second" && self.scope.role == Role::Reaction {
             Some(
-                "there is no second particle here; where both reactants are kept, what is new knows only the first"
+                "a reaction with one reactant has no `second`, and where two are kept, what is new knows only `first`"
                     .to_owned(),
             )
         } else if ["other", "first", "second", "r", "offset", "toward"].contains(&name) {

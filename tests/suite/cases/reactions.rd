@@ -131,7 +131,7 @@ react a + b -> a, range: 1, when: e > 0
 species a { var e = 0 }
 react a -> nothing, when: second.e > 0
 //                        ^^^^^^ error: nothing is named `second`
-//                        help: it is known only for a pair: `other` in a force or a neighbour sum, `first` and `second` in a reaction
+//                        help: a reaction with one reactant has no `second`, and where two are kept, what is new knows only `first`
 
 === unknown-variable-of-a-partner
 species a { var energy = 0 }; species b { }
