@@ -130,10 +130,6 @@ impl Machine for Gpu {
     fn run(&mut self, plan: Plan, steps: Range<u32>) -> Result<&[u32], MachineError> {
         let program = self.program.clone();
         let mut cursor = Cursor::new(program.plan(plan), steps);
-        if plan == Plan::Step {
-            // Idle rounds cost a dispatch each, so what a crowded spell asked for is given back slowly.
-            self.rounds -= self.rounds / 8;
-        }
         loop {
             let passed = self.globals[self.layout.gates()];
             let marks = self.record(plan, cursor)?;
