@@ -277,7 +277,7 @@ impl<'g> Lowering<'g> {
             match particle.variable(name) {
                 Some(value) => value,
                 None if name == "kind" => Ok(Value::Number(particle.kind)),
-                None if name == "velocity" => cx.velocity_of(&particle).map(Value::Vector),
+                None if name == "velocity" => Ok(Value::Vector(cx.velocity_of(&particle))),
                 None if FIELDS.contains(&name) => cx.built_in(name, field.span),
                 None => {
                     let help = suggestion(name, particle.variables.iter().map(|it| it.0).chain(FIELDS));

@@ -51,12 +51,12 @@ impl<'g> Lowering<'g> {
         let particle = self.particle(what, span)?.clone();
         // A species whose own block names `velocity` is one that moves by it.
         self.species[particle.species.0].coasts |= matches!(self.scope.role, Role::Start | Role::Species);
-        self.velocity_of(&particle)
+        Ok(self.velocity_of(&particle))
     }
 
-    pub fn velocity_of(&mut self, particle: &Particle<'g>) -> Lowered<Vec<F<'g>>> {
+    pub fn velocity_of(&mut self, particle: &Particle<'g>) -> Vec<F<'g>> {
         self.pools[self.species[particle.species.0].pool.index()].has_velocity = true;
-        Ok(particle.velocity.clone())
+        particle.velocity.clone()
     }
 
     /// Whether an edge stopped the last move. That is stored only if the move may have been in the step before.
@@ -148,8 +148,7 @@ impl<'g> Lowering<'g> {
     /// `position = coordinates`. A starting position beyond an edge is reflected, so that no particle is lost.
     pub fn jump(&mut self, coordinates: &[F<'g>], span: Span) -> Lowered<()> {
         let starting = self.scope.role == Role::Start;
-        let edges = if self.world.edges == Edges::Wrap { Edges::Wrap } else { Edges::Bounce };
-        let (point, outside) = self.locate(coordinates, edges, span)?;
+        let (point, outside) = self.locate(coordinates, self.world.confining_edges(), span)?;
         let (guard, world) = (self.scope.guard, self.world.clone());
         let particle = self.particle("position", span)?;
         let before = world.coordinates(&particle.position);

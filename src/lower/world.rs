@@ -79,6 +79,11 @@ impl World {
         }
     }
 
+    /// The edges for a point that must end up inside, even in a world that absorbs.
+    pub fn confining_edges(&self) -> Edges {
+        if self.edges == Edges::Wrap { Edges::Wrap } else { Edges::Bounce }
+    }
+
     /// A point in world units. Rounding never carries it onto the far edge.
     pub fn coordinates<'g>(&self, point: &[I<'g>]) -> Vec<F<'g>> {
         let along = |(at, side): (&I<'g>, &f32)| {

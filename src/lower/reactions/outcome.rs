@@ -7,7 +7,6 @@ use crate::lower::pairs::{Pair, Partner};
 use crate::lower::particle::Particle;
 use crate::lower::scope::{Place, Role, Scope};
 use crate::lower::value::Type;
-use crate::lower::world::Edges;
 use crate::lower::{Failed, Lowered, Lowering};
 use crate::syntax::ast::Expr;
 
@@ -68,7 +67,7 @@ impl<'g> Lowering<'g> {
             let Fate::ReplacedBy(expr) = reaction.reactants[side].fate else { continue };
             let mut parents: Vec<Particle> = if merges { meeting.reactants.clone() } else { vec![before.clone()] };
             if let Some(pair) = meeting.pair.filter(|_| merges) {
-                let edges = if self.world.edges == Edges::Wrap { Edges::Wrap } else { Edges::Bounce };
+                let edges = self.world.confining_edges();
                 let halfway =
                     |axis: usize| self.world.travel(axis, before.position[axis], pair.offset[axis] * 0.5, edges).at;
                 parents[0].position = vec![halfway(0), halfway(1)];
