@@ -12,7 +12,7 @@ use super::loops::{Fold, Routine, Slots, routine};
 use super::sweep::{self, SweepCode};
 use super::taps::{Halo, Tap};
 use crate::ir::op::{Op, formula};
-use crate::ir::{BufferId, CauseId, Domain, Effect, GlobalId, Kernel, Loop, Node, NodeId, PoolId, Tally, Varies};
+use crate::ir::{BufferId, CauseId, Domain, Effect, GlobalId, Kernel, Loop, Node, NodeId, Pool, PoolId, Tally, Varies};
 
 /// What an entry of the operand table points at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -82,6 +82,7 @@ pub struct Setting {
     pub halo: Halo,
     /// How many buffers the program has.
     pub buffers: usize,
+    pub pools: Vec<Pool>,
 }
 
 pub struct Code {
@@ -401,8 +402,7 @@ impl<'k> Compiler<'k> {
         for at in sweep.nodes.clone() {
             self.slots[at] = Some(self.register(NodeId::at(at)));
         }
-        let (setting, slot) = (self.setting, |id: NodeId| self.of(id));
-        let code = sweep::compile(self.kernel, &sweep, setting.buffers, &slot, &|body| Code::new(body, setting));
+        let code = sweep::compile(self.kernel, &sweep, self.setting, &|id| self.of(id));
         self.code.sweeps.push(code);
         Some(Instruction::Search(self.code.sweeps.len() - 1))
     }

@@ -63,6 +63,8 @@ chains! {
     [FMul] => Wrap 1;
     [FMax] => FMin 0, FMin 1;
     [Fma] => Truncate 0, Bearing 0, Settle 0;
+    [Scaled, Line] => FMul 0, FMul 1, FAbs 0, FAdd 0, FAdd 1, FSub 0, FSub 1, FMin 1, FMax 1, Select 1, Select 2;
+    [FAbs] => Line 0;
     [Hash] => Hash 0, Uniform 0;
 }
 

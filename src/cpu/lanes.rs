@@ -100,3 +100,9 @@ impl<S: Simd> Word for Lanes<S> {
         fn select(a, b, c) { Self(a.mask().select(b.0, c.0)) }
     }
 }
+
+/// Runs a loop as a function of its own, so that what surrounds it does not compete for its registers.
+#[inline(never)]
+pub fn outlined<S: Simd, T>(simd: S, body: impl FnOnce() -> T) -> T {
+    simd.vectorize(body)
+}

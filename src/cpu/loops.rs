@@ -41,6 +41,7 @@ impl<'a> Operand<'a> {
             .load(simd, first % BLOCK / WIDTH * WIDTH)
     }
 
+    /// A place that may be used for so many `blocks`.
     #[inline(always)]
     fn cursor(self, blocks: usize) -> Cursor<'a> {
         assert!(blocks * self.step + BLOCK <= self.words.len() + self.step);
@@ -72,6 +73,39 @@ impl Cursor<'_> {
     #[inline(always)]
     fn advance(&mut self) {
         self.at = self.at.wrapping_add(self.step);
+    }
+}
+
+/// Calls `body` for each vector of so many `blocks`, with its number and what `inputs` hold there, and leaves what it
+/// gives in `outputs`.
+#[inline(always)]
+pub fn each_vector<S: Simd, const IN: usize, const OUT: usize>(
+    simd: S,
+    (inputs, outputs): ([Operand; IN], [Operand; OUT]),
+    blocks: usize,
+    mut body: impl FnMut(usize, [Lanes<S>; IN]) -> [Lanes<S>; OUT],
+) {
+    let nowhere = Cursor { at: std::ptr::null_mut(), step: 0, words: PhantomData };
+    let (mut from, mut to) = ([nowhere; IN], [nowhere; OUT]);
+    for i in 0..IN {
+        from[i] = inputs[i].cursor(blocks);
+    }
+    for i in 0..OUT {
+        to[i] = outputs[i].cursor(blocks);
+    }
+    for block in 0..blocks {
+        for vector in 0..BLOCK / WIDTH {
+            let mut values = [Lanes::splat(simd, 0); IN];
+            for i in 0..IN {
+                values[i] = from[i].load(simd, vector * WIDTH);
+            }
+            let results = body(block * (BLOCK / WIDTH) + vector, values);
+            for i in 0..OUT {
+                to[i].store(vector * WIDTH, results[i]);
+            }
+        }
+        from.iter_mut().for_each(Cursor::advance);
+        to.iter_mut().for_each(Cursor::advance);
     }
 }
 

@@ -1,6 +1,9 @@
 //! The CPU back end: an interpreter whose every instruction is a SIMD loop over a tile of lanes, on rayon.
 
+mod abreast;
 mod code;
+mod crowd;
+mod crowd_code;
 mod flush;
 mod fusion;
 mod lanes;
@@ -58,7 +61,12 @@ impl Cpu {
     pub fn new(program: Arc<Program>, threads: Arc<ThreadPool>, simd: Simd) -> Result<Self, MachineError> {
         let mut cpu = Self {
             threads,
-            setting: Setting { level: simd.level(), halo: Halo::new(&program), buffers: program.buffers.len() },
+            setting: Setting {
+                level: simd.level(),
+                halo: Halo::new(&program),
+                buffers: program.buffers.len(),
+                pools: program.pools.clone(),
+            },
             buffers: program.buffers.iter().map(|_| Words::default()).collect(),
             globals: program.globals.clone(),
             counts: program.pools.iter().map(|pool| pool.count as usize).collect(),
@@ -228,7 +236,7 @@ impl Cpu {
 
     fn sort(&mut self, id: PoolId, reach: Option<u32>) -> Result<(), MachineError> {
         let (pool, count) = (&self.program.pools[id.index()], &mut self.counts[id.index()]);
-        let bins = Bins::new(&self.program.space, *count, reach);
+        let bins = Bins::new(&self.program.space, *count, reach, self.sorters[id.index()].clumping);
         *count = self.sorters[id.index()].sort(self.setting.level, &mut self.buffers, pool, *count, bins)?;
         Ok(())
     }

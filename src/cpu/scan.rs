@@ -71,21 +71,8 @@ pub struct Scan<'a> {
 
 impl Scan<'_> {
     /// Tests candidates until the tile of pairs is full or none are left. Returns how many segments it wrote.
-    #[inline(never)]
-    pub fn fill<S: Simd, const MODE: u8>(
-        self,
-        simd: S,
-        candidates: &mut Candidates,
-        segments: &mut [Segment],
-    ) -> usize {
-        simd.vectorize(
-            #[inline(always)]
-            || self.fill_inline::<S, MODE>(simd, candidates, segments),
-        )
-    }
-
     #[inline(always)]
-    fn fill_inline<S: Simd, const MODE: u8>(
+    pub fn fill<S: Simd, const MODE: u8>(
         mut self,
         simd: S,
         candidates: &mut Candidates,
@@ -142,8 +129,12 @@ impl Scan<'_> {
                     (*patch, *tested) = (Patch { first_bin, rows, ..*patch }, first - start);
                     return false;
                 }
-                let dx = self.apart::<S, CROSSES>(simd, 0, origin, first as usize);
-                let dy = self.apart::<S, CROSSES>(simd, 1, origin, first as usize);
+                let dx =
+                    apart::<S, CROSSES>(load(simd, self.positions[0], first as usize), origin.at[0], self.extent[0])
+                        .to_float::<S::f32s>();
+                let dy =
+                    apart::<S, CROSSES>(load(simd, self.positions[1], first as usize), origin.at[1], self.extent[1])
+                        .to_float::<S::f32s>();
                 let (lanes, squared) = (counting + first as i32, dy.mul_add_precise(dy, dx * dx));
                 let mut near = squared.simd_le(origin.limit) & lanes.simd_lt(end as i32) & !lanes.simd_eq(itself);
                 let carried = match self.column {
@@ -176,18 +167,6 @@ impl Scan<'_> {
         }
     }
 
-    /// [`separation`](crate::ir::search::separation), at the processor's own width.
-    #[inline(always)]
-    fn apart<S: Simd, const CROSSES: bool>(&self, simd: S, axis: usize, origin: Origin, first: usize) -> S::f32s {
-        let mut apart: S::i32s = (load(simd, self.positions[axis], first) - origin.at[axis]).bitcast();
-        if CROSSES {
-            let (extent, zero) = (self.extent[axis] as i32, S::i32s::splat(simd, 0));
-            apart +=
-                apart.simd_gt(extent / 2).select(zero - extent, apart.simd_lt(-extent / 2).select(zero + extent, zero));
-        }
-        apart.to_float()
-    }
-
     #[cold]
     #[inline(never)]
     fn part_twins(&self, own: usize, first: u32, near: u64, twins: u64, pairs: usize) {
@@ -198,4 +177,16 @@ impl Scan<'_> {
             self.offsets[1][pair].set(y.0);
         }
     }
+}
+
+/// [`separation`](crate::ir::search::separation), at the processor's own width.
+#[inline(always)]
+pub fn apart<S: Simd, const CROSSES: bool>(to: S::u32s, from: u32, extent: u32) -> S::i32s {
+    let mut apart: S::i32s = (to - from).bitcast();
+    if CROSSES {
+        let (extent, zero) = (extent as i32, S::i32s::splat(to.token(), 0));
+        apart +=
+            apart.simd_gt(extent / 2).select(zero - extent, apart.simd_lt(-extent / 2).select(zero + extent, zero));
+    }
+    apart
 }

@@ -4,39 +4,72 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::lanes::{Lanes, WIDTH};
+use super::code::Code;
+use super::crowd::Crowd;
+use super::lanes::{Lanes, WIDTH, outlined};
 use super::loops::{Operand, load, store};
 use super::scan::{COUNTING, Candidates, PLAIN, Patch, Scan, Segment, WITH_OFFSETS};
 use super::sort::Sorter;
 use super::sweep::{Carried, SweepCode};
 use super::tile::{TILE, Tile, Worker};
+use crate::ir::bins::Bins;
 use crate::ir::search::{FoldKind, TERM_BITS};
 use crate::ir::word::Int;
 use crate::ir::{Pool, Space};
 
 const _: () = assert!(TILE <= 1 << (31 - TERM_BITS), "a tile of terms must fit a word");
 
-/// What a search keeps between tiles.
-pub struct Searcher<'a> {
-    pub code: &'a SweepCode,
-    pub body: Worker<'a>,
+/// A pool as its last sort left it.
+#[derive(Clone, Copy)]
+pub struct Sorted<'a> {
     pub space: &'a Space,
     pub pool: &'a Pool,
     pub sorter: &'a Sorter,
+}
+
+/// What a lane has of a fold so far: a sum or a key, and the best neighbour's lane.
+pub type Total = (i64, u32);
+
+/// What a search keeps between tiles.
+pub struct Searcher<'a> {
+    code: &'a SweepCode,
+    body: Worker<'a>,
+    sorted: Sorted<'a>,
+    crowd: Option<Crowd<'a>>,
+    /// A bit for each lane that is still to search, a vector of them to a word.
+    pending: Vec<u16>,
     patches: Vec<Patch>,
     segments: Vec<Segment>,
-    /// For each fold, what each lane has so far: a sum or a key, and the best neighbour's lane.
-    totals: Vec<Vec<(i64, u32)>>,
+    /// By fold, and then by lane.
+    totals: Vec<Vec<Total>>,
+}
+
+/// The rectangles of bins that cover some columns and rows, each given as its first and its end.
+#[inline(always)]
+pub fn rectangles(bins: &Bins, columns: [u32; 2], rows: [u32; 2], mut visit: impl FnMut(u32, u32, u32)) {
+    // Bins that go on round past the end of an axis are a second stretch, from its start.
+    let stretches =
+        |[first, end]: [u32; 2], count: u32| [(first, end.min(count) - first), (0, end.saturating_sub(count))];
+    for (top, rows) in stretches(rows, bins.axes[1].count) {
+        for (left, columns) in stretches(columns, bins.axes[0].count) {
+            if rows > 0 && columns > 0 {
+                visit(top * bins.axes[0].count + left, columns, rows);
+            }
+        }
+    }
 }
 
 impl<'a> Searcher<'a> {
-    pub fn new(code: &'a SweepCode, body: Worker<'a>, space: &'a Space, pool: &'a Pool, sorter: &'a Sorter) -> Self {
+    pub fn new(code: &'a SweepCode, sorted: Sorted<'a>, worker: &mut dyn FnMut(&'a Code) -> Worker<'a>) -> Self {
+        let mut body = worker(&code.body);
+        body.settle(|_| false);
+        let crowd = code.crowd.as_ref().filter(|_| sorted.sorter.bins.is_crowded);
         Self {
             code,
             body,
-            space,
-            pool,
-            sorter,
+            sorted,
+            crowd: crowd.map(|crowd| Crowd::new(code, crowd, sorted, worker)),
+            pending: Vec::new(),
             patches: Vec::new(),
             segments: Vec::new(),
             totals: vec![Vec::new(); code.folds.len()],
@@ -71,14 +104,14 @@ impl<'a> Searcher<'a> {
         let (memory, code) = (self.body.memory, self.code);
         let [x, y, _, limit, identity] = code.inputs;
         Scan {
-            positions: [0, 1].map(|axis| memory.padded(self.pool.position[axis])),
-            identities: memory.padded(self.pool.identity),
+            positions: [0, 1].map(|axis| memory.padded(self.sorted.pool.position[axis])),
+            identities: memory.padded(self.sorted.pool.identity),
             column: if let Carried::Column(column) = code.carried { Some(memory.padded(column)) } else { None },
             offsets: code.offsets.map(|offset| memory.padded(offset)),
             carried: memory.padded(code.carried_in),
-            extent: [self.space.extent[0], self.space.extent[1]],
-            starts: &self.sorter.starts,
-            across: self.sorter.bins.axes[0].count,
+            extent: [self.sorted.space.extent[0], self.sorted.space.extent[1]],
+            starts: &self.sorted.sorter.starts,
+            across: self.sorted.sorter.bins.axes[0].count,
             origins: [x, y, limit, identity, code.sought.unwrap_or(x)].map(|slot| table[slot]),
             itself: if code.among_itself { tile.x as u32 } else { 1 << 31 },
         }
@@ -86,40 +119,66 @@ impl<'a> Searcher<'a> {
 
     #[inline(always)]
     fn visit<S: Simd>(&mut self, simd: S, table: &[Operand], tile: Tile) {
+        self.pending.clear();
+        for first in (0..tile.lanes).step_by(WIDTH) {
+            let mut wanted = 0;
+            for &slot in &self.code.wanted {
+                wanted |= table[slot].vector(simd, first).mask().to_bitmask();
+            }
+            self.pending.push((wanted & ((1 << (tile.lanes - first).min(WIDTH)) - 1)) as u16);
+        }
+        if let Some(crowd) = &mut self.crowd {
+            crowd.run(simd, table, tile, &mut self.pending, &mut self.totals);
+        }
         let mut patches = std::mem::take(&mut self.patches);
-        self.find_patches(simd, table, tile, &mut patches);
+        self.find_patches(simd, table, &mut patches);
         let (scan, mut candidates) = (self.scan(table, tile), Candidates { patches: &mut patches, tested: 0 });
         self.segments.resize(self.segments.len().max(candidates.patches.len() + 1), Segment::default());
         if self.code.sought.is_some() {
-            let (segments, mut start) = (scan.fill::<S, COUNTING>(simd, &mut candidates, &mut self.segments), 0);
+            let (segments, mut start) = (
+                outlined(
+                    simd,
+                    #[inline(always)]
+                    || scan.fill::<S, COUNTING>(simd, &mut candidates, &mut self.segments),
+                ),
+                0,
+            );
             for Segment { lane, end } in &self.segments[..segments] {
                 self.totals[0][*lane as usize].0 += i64::from(end.wrapping_sub(std::mem::replace(&mut start, *end)));
             }
         }
         while !candidates.patches.is_empty() {
             let segments = match self.code.wants_offsets {
-                true => scan.fill::<S, WITH_OFFSETS>(simd, &mut candidates, &mut self.segments),
-                false => scan.fill::<S, PLAIN>(simd, &mut candidates, &mut self.segments),
+                true => outlined(
+                    simd,
+                    #[inline(always)]
+                    || scan.fill::<S, WITH_OFFSETS>(simd, &mut candidates, &mut self.segments),
+                ),
+                false => outlined(
+                    simd,
+                    #[inline(always)]
+                    || scan.fill::<S, PLAIN>(simd, &mut candidates, &mut self.segments),
+                ),
             };
-            self.flush(simd, table, segments);
+            outlined(
+                simd,
+                #[inline(always)]
+                || self.flush(simd, table, segments),
+            );
         }
         self.patches = patches;
     }
 
-    /// Lists the bins that cover the range of each lane that wants the search.
+    /// Lists the bins that cover the range of each lane that is still to search.
     #[inline(always)]
-    fn find_patches<S: Simd>(&self, simd: S, table: &[Operand], tile: Tile, patches: &mut Vec<Patch>) {
-        let ([x, y, reach, ..], wraps) = (self.code.inputs.map(|slot| table[slot]), self.space.wraps);
-        let (across, down) = (self.sorter.bins.axes[0], self.sorter.bins.axes[1]);
+    fn find_patches<S: Simd>(&self, simd: S, table: &[Operand], patches: &mut Vec<Patch>) {
+        let ([x, y, reach, ..], wraps) = (self.code.inputs.map(|slot| table[slot]), self.sorted.space.wraps);
+        let (across, down) = (self.sorted.sorter.bins.axes[0], self.sorted.sorter.bins.axes[1]);
         let splat = |word: u32| Lanes::splat(simd, word);
         let (across_lanes, down_lanes) = (across.map(splat), down.map(splat));
         patches.clear();
-        for first in (0..tile.lanes).step_by(WIDTH) {
-            let mut wanted = 0;
-            for &slot in &self.code.wanted {
-                wanted |= table[slot].vector(simd, first).mask().to_bitmask();
-            }
-            wanted &= (1 << (tile.lanes - first).min(WIDTH)) - 1;
+        for (first, &wanted) in (0..).step_by(WIDTH).zip(&self.pending).filter(|it| *it.1 != 0) {
+            let mut wanted = u64::from(wanted);
             let reach = Int(reach.vector(simd, first));
             let columns = across_lanes.span(Int(x.vector(simd, first)), reach, wraps);
             let rows = down_lanes.span(Int(y.vector(simd, first)), reach, wraps);
@@ -145,38 +204,17 @@ impl<'a> Searcher<'a> {
             while wanted != 0 {
                 let at = wanted.trailing_zeros() as usize % WIDTH;
                 wanted &= wanted - 1;
-                // Bins that go on round past the end of an axis are a second stretch, from its start.
-                let stretches = |first: u32, end: u32, count: u32| {
-                    [(first, end.min(count) - first), (0, end.saturating_sub(count))]
-                };
-                for (top, rows) in stretches(rows.first.0.0[at], bottom.0.0[at], down.count) {
-                    for (left, columns) in stretches(columns.first.0.0[at], right.0.0[at], across.count) {
-                        if rows > 0 && columns > 0 {
-                            patches.push(Patch {
-                                lane: lane(at),
-                                crosses: crosses >> at & 1 != 0,
-                                first_bin: top * across.count + left,
-                                columns,
-                                rows,
-                            });
-                        }
-                    }
-                }
+                let ranges = ([columns.first.0.0[at], right.0.0[at]], [rows.first.0.0[at], bottom.0.0[at]]);
+                rectangles(&self.sorted.sorter.bins, ranges.0, ranges.1, |first_bin, columns, rows| {
+                    patches.push(Patch { lane: lane(at), crosses: crosses >> at & 1 != 0, first_bin, columns, rows });
+                });
             }
         }
     }
 
     /// Runs the body over the pairs of the first `segments`, and folds its terms into their lanes.
-    #[inline(never)]
-    fn flush<S: Simd>(&mut self, simd: S, table: &[Operand], segments: usize) {
-        simd.vectorize(
-            #[inline(always)]
-            || self.flush_inline(simd, table, segments),
-        );
-    }
-
     #[inline(always)]
-    fn flush_inline<S: Simd>(&mut self, simd: S, table: &[Operand], segments: usize) {
+    fn flush<S: Simd>(&mut self, simd: S, table: &[Operand], segments: usize) {
         let (segments, width) = (&self.segments[..segments], S::u32s::LEN);
         let Some(last) = segments.last() else { return };
         for &(slot, to) in &self.code.spreads {
@@ -194,7 +232,7 @@ impl<'a> Searcher<'a> {
                 start = segment.end as usize;
             }
         }
-        self.body.tile(Tile { x: 0, y: 0, lanes: last.end as usize });
+        self.body.pairs(last.end as usize);
 
         let counting = S::i32s::from_fn(simd, |lane| lane as i32);
         for (fold, totals) in self.code.folds.iter().zip(&mut self.totals) {

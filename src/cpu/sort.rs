@@ -9,7 +9,7 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::memory::Words;
-use crate::ir::bins::Bins;
+use crate::ir::bins::{Bins, Clumping};
 use crate::ir::machine::MachineError;
 use crate::ir::word::Int;
 use crate::ir::{DEAD, Pool};
@@ -26,6 +26,8 @@ pub struct Sorter {
     /// Where each bin starts, and then where the last ends.
     pub starts: Vec<u32>,
     pub bins: Bins,
+    /// As the last sort found it.
+    pub clumping: Clumping,
 }
 
 impl Sorter {
@@ -52,6 +54,7 @@ impl Sorter {
                 .map(|(chunk, keys)| dispatch!(level, _ => find_keys(keys, chunk * CHUNK, columns, pool, &bins)))
                 .collect();
         let alive = self.find_order(count, bins.len(), &spans);
+        self.clumping = bins.clumping(alive, self.occupancy(count));
         self.bins = bins;
 
         for column in &pool.columns {
@@ -61,6 +64,14 @@ impl Sorter {
             std::mem::swap(&mut self.keys, &mut buffers[column.index()]);
         }
         Ok(alive)
+    }
+
+    /// How many the bin of a typical particle holds.
+    fn occupancy(&self, count: usize) -> f64 {
+        let keys = self.keys[..count].iter().step_by(1 + count / Clumping::SAMPLES).filter(|&&key| key != DEAD);
+        let sizes = keys.map(|&key| f64::from(self.starts[key as usize + 1] - self.starts[key as usize]));
+        let (total, samples) = sizes.fold((0.0, 0.0), |(total, samples), size| (total + size, samples + 1.0));
+        total / f64::max(samples, 1.0)
     }
 
     /// Fills `starts`, and `order` with the lane that each place is to be taken from.

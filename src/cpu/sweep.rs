@@ -1,8 +1,9 @@
 //! Compiles a sweep: what varies by pair becomes a kernel of its own, over a task's private arrays.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::code::Code;
+use super::code::{Code, Setting};
+use super::crowd_code::CrowdCode;
 use crate::ir::op::Op;
 use crate::ir::search::{FoldKind, PairPart, Sweep};
 use crate::ir::{BufferId, Domain, Effect, Kernel, Node, NodeId, PoolId, Varies};
@@ -40,36 +41,81 @@ pub struct SweepCode {
     pub sought: Option<usize>,
     pub body: Code,
     pub folds: Vec<FoldCode>,
+    /// The other way to run it, unless it only counts.
+    pub crowd: Option<CrowdCode>,
     /// How many private arrays it uses.
     pub arrays: usize,
 }
 
-/// The nodes that a sweep's terms need: those that vary by pair, and those that they read from the lane.
-pub fn body_nodes(kernel: &Kernel, varies: &[Varies], sweep: &Sweep) -> Vec<NodeId> {
-    let mut pending: Vec<NodeId> = sweep.folds.iter().flat_map(|(fold, _)| fold.terms()).collect();
-    let mut found = std::collections::BTreeSet::new();
+impl SweepCode {
+    /// All the code that it may run over pairs.
+    pub fn bodies(&self) -> impl Iterator<Item = &Code> {
+        let by_kind = self.crowd.iter().flat_map(|crowd| &crowd.by_kind).map(|by_kind| &by_kind.code);
+        [&self.body].into_iter().chain(self.crowd.iter().map(|crowd| &crowd.body)).chain(by_kind)
+    }
+}
+
+/// `roots` and what they depend on, in order, not looking past nodes that are `given`.
+pub fn reached(kernel: &Kernel, roots: impl Iterator<Item = NodeId>, given: impl Fn(NodeId) -> bool) -> Vec<NodeId> {
+    let (mut pending, mut found): (Vec<NodeId>, _) = (roots.collect(), BTreeSet::new());
     while let Some(id) = pending.pop() {
-        let node = &kernel.nodes[id.index()];
-        if found.insert(id)
-            && varies[id.index()] == Varies::ByPair
-            && !matches!(node, Node::Pair { .. } | Node::Other { .. })
-        {
-            pending.extend(node.inputs());
+        if found.insert(id) && !given(id) {
+            pending.extend(kernel.nodes[id.index()].inputs());
         }
     }
     found.into_iter().collect()
 }
 
-/// `private` is the first buffer past the program's, `slot` finds a node of the lane, and `compile` does the body.
-pub fn compile(
-    kernel: &Kernel,
-    sweep: &Sweep,
-    private: usize,
-    slot: &dyn Fn(NodeId) -> usize,
-    compile: &dyn Fn(&Kernel) -> Code,
-) -> SweepCode {
-    let varies = kernel.variation();
-    let ids = body_nodes(kernel, &varies, sweep);
+/// The nodes that a sweep's terms need: those that vary by pair, and those that they read from the lane.
+pub fn body_nodes(kernel: &Kernel, varies: &[Varies], sweep: &Sweep) -> Vec<NodeId> {
+    reached(kernel, sweep.folds.iter().flat_map(|(fold, _)| fold.terms()), |id| {
+        varies[id.index()] != Varies::ByPair
+            || matches!(kernel.nodes[id.index()], Node::Pair { .. } | Node::Other { .. })
+    })
+}
+
+/// Cuts what varies by pair out of a kernel, as kernels over private arrays.
+pub struct Cutter<'k> {
+    pub kernel: &'k Kernel,
+    pub varies: &'k [Varies],
+    pub setting: &'k Setting,
+    /// How many arrays it has handed out.
+    pub arrays: usize,
+}
+
+impl Cutter<'_> {
+    pub fn array(&mut self) -> BufferId {
+        self.arrays += 1;
+        BufferId::at(self.setting.buffers + self.arrays - 1)
+    }
+
+    /// Whether a node must be read from the lane, being neither a constant nor of the pair.
+    pub fn is_of_lane(&self, id: NodeId) -> bool {
+        let is_constant = matches!(self.kernel.nodes[id.index()], Node::Literal(_) | Node::Tuned(_) | Node::Global(_));
+        self.varies[id.index()] != Varies::ByPair && !is_constant
+    }
+
+    /// Code that leaves each of `outputs` in its array. It starts from `given`, whose nodes may read the first.
+    pub fn code(&self, pool: PoolId, outputs: &[(NodeId, BufferId)], given: &[(NodeId, Node)], first: Node) -> Code {
+        let given: HashMap<NodeId, Node> = given.iter().copied().collect();
+        let ids = reached(self.kernel, outputs.iter().map(|output| output.0), |id| given.contains_key(&id));
+        let local = |id: NodeId| NodeId::at(1 + ids.partition_point(|&other| other < id));
+        let node = |id: &NodeId| match given.get(id) {
+            Some(node) => *node,
+            None => self.kernel.nodes[id.index()].renamed(local, |buffer| buffer),
+        };
+        let nodes = [first].into_iter().chain(ids.iter().map(node)).collect();
+        let effects = outputs.iter().map(|&(id, buffer)| Effect::Store { buffer, value: local(id) }).collect();
+        let kernel = Kernel { domain: Domain::Particles(pool), nodes, effects, loops: Vec::new() };
+        // Private arrays are always in the cache.
+        Code { streams: Vec::new(), ..Code::new(&kernel, self.setting) }
+    }
+}
+
+/// `slot` finds a node of the lane.
+pub fn compile(kernel: &Kernel, sweep: &Sweep, setting: &Setting, slot: &dyn Fn(NodeId) -> usize) -> SweepCode {
+    let varies = &kernel.variation();
+    let ids = body_nodes(kernel, varies, sweep);
     let nodes = || ids.iter().map(|id| kernel.nodes[id.index()]);
     let columns: Vec<BufferId> =
         nodes().filter_map(|it| if let Node::Other { column, .. } = it { Some(column) } else { None }).collect();
@@ -78,52 +124,37 @@ pub fn compile(
     let carried =
         if let ([column], false) = (&columns[..], by_lane) { Carried::Column(*column) } else { Carried::Lane };
 
-    let mut arrays = private..;
-    let mut array = || BufferId::at(arrays.next().unwrap_or(0));
-    let (offsets, carried_in) = ([array(), array()], array());
-    let (mut body, mut spreads) = (vec![Node::Load(carried_in)], Vec::new());
-    let mut local: HashMap<NodeId, NodeId> = HashMap::new();
+    let mut cutter = Cutter { kernel, varies, setting, arrays: 0 };
+    let (offsets, carried_in) = ([cutter.array(), cutter.array()], cutter.array());
+    let (mut given, mut spreads) = (Vec::new(), Vec::new());
     for &id in &ids {
         let node = match kernel.nodes[id.index()] {
             Node::Pair { part: PairPart::Offset(axis), .. } => Node::Load(offsets[usize::from(axis)]),
             Node::Other { column, .. } if carried == Carried::Lane => Node::Gather { buffer: column, index: NodeId(0) },
-            Node::Pair { .. } | Node::Other { .. } => {
-                local.insert(id, NodeId(0));
-                continue;
-            }
-            node if varies[id.index()] == Varies::ByPair
-                || matches!(node, Node::Literal(_) | Node::Tuned(_) | Node::Global(_)) =>
-            {
-                node.renamed(|input| local[&input], |buffer| buffer)
-            }
-            _ => {
-                spreads.push((slot(id), array()));
+            Node::Pair { .. } | Node::Other { .. } => Node::Load(carried_in),
+            _ if cutter.is_of_lane(id) => {
+                spreads.push((slot(id), cutter.array()));
                 Node::Load(spreads[spreads.len() - 1].1)
             }
+            _ => continue,
         };
-        local.insert(id, NodeId::at(body.len()));
-        body.push(node);
+        given.push((id, node));
     }
 
-    let mut terms: HashMap<NodeId, BufferId> = HashMap::new();
-    let mut effects = Vec::new();
-    let folds = sweep.folds.iter().map(|(fold, parts)| {
-        let terms = fold.terms().map(|term| {
-            *terms.entry(term).or_insert_with(|| {
-                let buffer = array();
-                effects.push(Effect::Store { buffer, value: local[&term] });
-                buffer
-            })
-        });
-        FoldCode { kind: fold.kind, terms, results: parts.map(|part| part.map(slot)) }
+    let mut terms: BTreeMap<NodeId, BufferId> = BTreeMap::new();
+    let folds = sweep.folds.iter().map(|(fold, parts)| FoldCode {
+        kind: fold.kind,
+        terms: fold.terms().map(|term| *terms.entry(term).or_insert_with(|| cutter.array())),
+        results: parts.map(|part| part.map(slot)),
     });
     let folds = folds.collect();
-    let mut body =
-        compile(&Kernel { domain: Domain::Particles(sweep.search.pool), nodes: body, effects, loops: Vec::new() });
-    // Private arrays are always in the cache.
-    body.streams.clear();
+    let body = cutter.code(sweep.search.pool, &Vec::from_iter(terms), &given, Node::Load(carried_in));
     let mut wanted: Vec<usize> = sweep.folds.iter().map(|(fold, _)| slot(fold.wanted())).collect();
     wanted.dedup();
+
+    // Only one of the two ways runs at a time, so they share their arrays.
+    let mut for_crowds = Cutter { arrays: 0, ..cutter };
+    let sought = sought(kernel, varies, sweep).map(slot);
     SweepCode {
         pool: sweep.search.pool,
         among_itself: sweep.search.among_itself,
@@ -134,10 +165,11 @@ pub fn compile(
         wants_offsets: nodes().any(|it| matches!(it, Node::Pair { part: PairPart::Offset(_), .. })),
         carried,
         carried_in,
-        sought: sought(kernel, &varies, sweep).map(slot),
+        sought,
         body,
         folds,
-        arrays: array().index() - private,
+        crowd: sought.is_none().then(|| CrowdCode::new(&mut for_crowds, sweep, slot)),
+        arrays: cutter.arrays.max(for_crowds.arrays),
     }
 }
 

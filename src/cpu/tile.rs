@@ -11,11 +11,12 @@ use super::flush::flushing;
 use super::loops::{self, Fold, Operand};
 use super::memory::{LINE, Shared, Words, prefetch};
 use super::scatter::{Spill, Target};
-use super::search::Searcher;
+use super::search::{Searcher, Sorted};
 use super::sort::Sorter;
+use super::sweep::SweepCode;
 use super::taps::Halo;
 use crate::ir::machine::MachineError;
-use crate::ir::{BLOCK, Domain, Program, Shape, Tally};
+use crate::ir::{BLOCK, BufferId, Domain, Program, Shape, Tally};
 
 /// Lanes in a tile: enough to spread the cost of each instruction, and few enough to stay in the nearest caches.
 pub const TILE: usize = 1024;
@@ -84,7 +85,7 @@ pub struct Worker<'a> {
 
 /// The words of scratch that a worker for `code` takes, with registers of `length`.
 fn scratch_words(code: &Code, length: usize) -> usize {
-    let bodies: usize = code.sweeps.iter().map(|sweep| scratch_words(&sweep.body, TILE)).sum();
+    let bodies: usize = code.sweeps.iter().flat_map(SweepCode::bodies).map(|body| scratch_words(body, TILE)).sum();
     code.registers * length + code.sources.len() * BLOCK + bodies
 }
 
@@ -132,14 +133,9 @@ impl<'a> Worker<'a> {
         };
         let table = code.sources.iter().map(&mut operand).collect();
         let searchers = code.sweeps.iter().map(|sweep| {
-            let (program, body) = (context.program, Self::new(context, &sweep.body, memory, TILE, scratch));
-            Searcher::new(
-                sweep,
-                body,
-                &program.space,
-                &program.pools[sweep.pool.index()],
-                &context.sorters[sweep.pool.index()],
-            )
+            let (program, at) = (context.program, sweep.pool.index());
+            let sorted = Sorted { space: &program.space, pool: &program.pools[at], sorter: &context.sorters[at] };
+            Searcher::new(sweep, sorted, &mut |body| Self::new(context, body, memory, TILE, scratch))
         });
         Self {
             context,
@@ -170,7 +166,20 @@ impl<'a> Worker<'a> {
         }
     }
 
-    pub fn tile(&mut self, tile: Tile) {
+    /// Points its code at its arrays for good. Those that `repeat` hold one block, which stands for every block.
+    pub fn settle(&mut self, repeats: impl Fn(BufferId) -> bool) {
+        for &(slot, buffer) in &self.code.windows {
+            self.table[slot] =
+                Operand { words: self.memory.padded(buffer), step: if repeats(buffer) { 0 } else { BLOCK } };
+        }
+    }
+
+    /// Runs the code of a settled worker over so many pairs.
+    pub fn pairs(&mut self, lanes: usize) {
+        self.execute(&self.code.instructions, Tile { x: 0, y: 0, lanes });
+    }
+
+    fn tile(&mut self, tile: Tile) {
         let (code, stride) = (self.code, self.shape.stride as usize);
         let first = tile.y * stride + tile.x;
         for &(slot, buffer) in &code.windows {

@@ -213,7 +213,7 @@ impl Device {
         if let Some(pipeline) = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner).get(&shader.text) {
             return Ok(pipeline.clone());
         }
-        let uses = [shader.values, Access::Atomic].into_iter().chain(shader.heaps.iter().map(|&(_, access)| access));
+        let uses = [shader.values, Access::Atomic].into_iter().chain(shader.bound().map(|(_, access)| access));
         let storage = uses.map(|access| wgpu::BufferBindingType::Storage { read_only: access == Access::Read });
         let entry = |(ty, binding)| wgpu::BindGroupLayoutEntry {
             binding,

@@ -16,8 +16,9 @@ impl Globals {
         let reduced = program
             .effects()
             .flat_map(|it| if let Effect::Reduce { into, .. } = it { into.globals() } else { Vec::new() });
-        let births: Vec<GlobalId> = (0..program.pools.len()).map(|pool| globals.births(PoolId::at(pool))).collect();
-        for tally in reduced.chain(births).chain([GlobalId::STOPPED, globals.cut_short()]) {
+        let of_pool = |pool: PoolId| [globals.births(pool)].into_iter().chain(globals.occupancy(pool));
+        let of_pools: Vec<GlobalId> = (0..program.pools.len()).map(PoolId::at).flat_map(of_pool).collect();
+        for tally in reduced.chain(of_pools).chain([GlobalId::STOPPED, globals.cut_short()]) {
             globals.is_tally[tally.index()] = true;
         }
         globals
@@ -40,7 +41,7 @@ impl Globals {
 
     /// How many lanes a pool has.
     pub fn count(&self, pool: PoolId) -> usize {
-        self.own + 3 + 3 * pool.index()
+        self.own + 3 + 5 * pool.index()
     }
 
     /// How many it had before the sort or the births that are under way.
@@ -51,6 +52,11 @@ impl Globals {
     /// How many newborn wait past its end.
     pub fn births(&self, pool: PoolId) -> GlobalId {
         GlobalId::at(self.count(pool) + 2)
+    }
+
+    /// For some particles of the last sort, the sum of how many their bins held, and how many were sampled.
+    pub fn occupancy(&self, pool: PoolId) -> [GlobalId; 2] {
+        [3, 4].map(|at| GlobalId::at(self.count(pool) + at))
     }
 
     pub fn read(&self, global: GlobalId) -> String {

@@ -1,6 +1,6 @@
 //! Writes a kernel as a shader.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 
 use super::gates;
@@ -10,15 +10,25 @@ use super::search::{Neighbour, Sorted, Walk};
 use super::shader::{Access, Array, GROUP, Shader};
 use super::text::{Body, Dialect, Text};
 use crate::ir::bins::Bins;
+use crate::ir::formulas::term;
+use crate::ir::op::Op;
 use crate::ir::search::PairPart;
-use crate::ir::word::{Int, Word};
+use crate::ir::word::{Float, Int, Mask, Word};
 use crate::ir::{
-    BufferId, Domain, Effect, GlobalId, Kernel, Loop, Node, NodeId, Outside, PoolId, Program, Shape, Tally, Varies,
+    Buffer, BufferId, Domain, Effect, GlobalId, Kernel, Loop, Node, NodeId, Outside, PoolId, Program, Shape, Tally,
+    Varies,
 };
 
 /// Lanes that a thread takes of a small kernel, to keep more loads in flight. Cells in a column also share taps.
 const CELLS_EACH: usize = 4;
 const PARTICLES_EACH: usize = 2;
+/// A smaller pool is searched in less time than the longer shader takes to compile.
+const LEAST_IN_FOURS: usize = 4096;
+/// A workgroup holds its place until its slowest thread is done, so one that searches a crowd is small.
+const SEARCHING_GROUP: usize = 64;
+/// The longest table that a workgroup keeps a copy of, and the most of those.
+const STAGED: usize = 256;
+const MAX_STAGED: usize = 8;
 /// The most columns in a workgroup.
 const ACROSS: usize = 128;
 
@@ -70,6 +80,10 @@ struct Writer<'b> {
     body: &'b Body,
     arrays: HashMap<BufferId, Array>,
     sorted: HashMap<PoolId, Sorted>,
+    /// The tables that are copied to the workgroup, in order.
+    staged: Vec<BufferId>,
+    /// How many a workgroup has.
+    threads: usize,
     /// The way to each tuned constant.
     tuned: HashMap<usize, String>,
     shape: Option<Shape>,
@@ -103,7 +117,16 @@ pub fn write(kernel: &Kernel, setting: &Setting) -> Shader {
             starts: arrays[&BufferId::at(memory.scratch[id.index()].starts)].clone(),
             axes: setting.bins[id.index()].axes.iter().map(|axis| axis.map(|word| shader.constant(word))).collect(),
             wraps: setting.program.space.wraps,
+            count: format!("values[{}]", setting.globals.count(id)),
+            in_fours: setting.bins[id.index()].is_crowded && memory.capacities[id.index()] >= LEAST_IN_FOURS,
         };
+        if sorted.in_fours {
+            let columns = setting
+                .buffers
+                .iter()
+                .filter(|it| setting.program.buffers.get(it.index()) == Some(&Buffer::Column(id)));
+            columns.for_each(|column| shader.read_in_fours(&arrays[column]));
+        }
         (id, sorted)
     });
     let sorted: HashMap<PoolId, Sorted> = sorted.collect();
@@ -122,7 +145,33 @@ pub fn write(kernel: &Kernel, setting: &Setting) -> Shader {
     let outside =
         kernel.nodes.iter().find_map(|it| if let Node::Tap { outside, .. } = it { Some(*outside) } else { None });
     let (body, varies, outside) = (&Body::new(setting.dialect), kernel.variation(), outside.unwrap_or(Outside::Mirror));
-    let writer = Writer { kernel, varies, setting, body, arrays, sorted, tuned, shape, outside, effects, loops };
+    let threads = match kernel.domain {
+        Domain::Once => 1,
+        Domain::Particles(_) if sorted.values().any(|it| it.in_fours) => SEARCHING_GROUP,
+        _ => GROUP,
+    };
+    let is_small = |table: &BufferId| memory.places[table.index()].words as usize <= STAGED;
+    let staged = kernel.nodes.iter().zip(&varies).filter_map(|node| match node {
+        (Node::Lookup { table, .. }, Varies::ByPair) if sorted.values().any(|it| it.in_fours) => Some(*table),
+        _ => None,
+    });
+    let staged = staged.filter(is_small).collect::<BTreeSet<_>>().into_iter().take(MAX_STAGED).collect();
+    let writer = Writer {
+        kernel,
+        varies,
+        setting,
+        body,
+        arrays,
+        sorted,
+        staged,
+        threads,
+        tuned,
+        shape,
+        outside,
+        effects,
+        loops,
+    };
+    let staging = writer.stage_tables();
     let lanes = writer.lanes(&mut shader, if small { each } else { 1 }, lanes);
     // Every lane reads before any writes, which both the IR and the memory system want.
     let blank = vec![None; kernel.nodes.len()];
@@ -131,11 +180,29 @@ pub fn write(kernel: &Kernel, setting: &Setting) -> Shader {
     for (lane, values) in lanes.iter().zip(&values) {
         body.block(format_args!("if {}", lane.exists.b()), || writer.effects(*lane, values));
     }
-    let declarations = writer.reduce(&lanes, &values);
-    shader.finish(setting.dialect, if once { 1 } else { GROUP }, &declarations, &body.finish())
+    let declarations = writer.reduce(&lanes, &values) + &staging;
+    shader.finish(setting.dialect, threads, &declarations, &body.finish())
 }
 
 impl<'b> Writer<'b> {
+    /// Copies the small tables that pairs look up, which are quicker to reach there. Returns the declarations.
+    fn stage_tables(&self) -> String {
+        let mut declarations = String::new();
+        for (at, table) in self.staged.iter().map(|table| &self.arrays[table]).enumerate() {
+            let _ = writeln!(declarations, "var<workgroup> staged{at}: array<u32, {STAGED}>;");
+            let (word, threads) = (table.get(&format!("min(at, {} - 1u)", table.words)), self.threads);
+            self.body.line(format_args!(
+                "for (var at = thread; at < {STAGED}u; at += {threads}u) {{ staged{at}[at] = {word}; }}"
+            ));
+            self.body.line("workgroupBarrier();");
+        }
+        declarations
+    }
+
+    fn is_offset(&self, id: NodeId) -> bool {
+        matches!(self.kernel.nodes[id.index()], Node::Pair { part: PairPart::Offset(_), .. })
+    }
+
     /// Opens the shader, and sizes its dispatch.
     fn lanes(&self, shader: &mut Shader, each: usize, capacity: usize) -> Vec<Lane<'b>> {
         let (body, halted) = (self.body, self.setting.globals.halted());
@@ -145,18 +212,18 @@ impl<'b> Writer<'b> {
                 vec![Lane { x: body.constant(0), row: 0, exists: body.constant(u32::MAX) }]
             }
             Domain::Particles(pool) => {
-                shader.in_a_row(capacity.div_ceil(GROUP * each));
+                shader.in_a_row(capacity.div_ceil(self.threads * each));
                 // The newborn have been counted by the time that the rest of their parents' kernel runs.
                 let after_births = self.setting.share == Share::Rest && self.kernel.bears().contains(&pool);
                 let count = if after_births { Globals::count_before } else { Globals::count };
                 body.line(format_args!("let count = values[{}];", count(self.setting.globals, pool)));
                 body.line(format_args!(
                     "if (values[{halted}] != 0u) | (flat * {}u >= count) {{ return; }}",
-                    GROUP * each
+                    self.threads * each
                 ));
                 let lane = |at: usize| {
                     let (x, count) = (
-                        Int(body.word(format!("flat * {}u + {}u + thread", GROUP * each, GROUP * at))),
+                        Int(body.word(format!("flat * {}u + {}u + thread", self.threads * each, self.threads * at))),
                         Int(body.word("count")),
                     );
                     Lane { x: x.umin(count - 1).0, row: 0, exists: x.lt(count).0 }
@@ -223,6 +290,18 @@ impl<'b> Writer<'b> {
                 (Node::Lane(_), _) => body.word(format!("top + {}u", lane.row)),
                 (Node::Load(buffer), _) => self.tap(lane, buffer, [0, 0], self.outside),
                 (Node::Tap { grid, dx, dy, outside }, _) => self.tap(lane, grid, [dx, dy], outside),
+                (Node::Lookup { table, index }, Within::Pair(_)) if self.staged.contains(&table) => body.word(format!(
+                    "staged{}[min({}, {}u)]",
+                    self.staged.partition_point(|&it| it < table),
+                    input(index).u(),
+                    STAGED - 1
+                )),
+                // An offset is finite, so one choice of the scale leaves out the pair from all the terms that share it.
+                (Node::Apply { op: Op::Term, args, .. }, Within::Pair(Neighbour { near: Some(near), .. }))
+                    if self.is_offset(args[0]) =>
+                {
+                    term(Float(input(args[0])), Mask(near).select(Float(input(args[1])), 0.0)).0
+                }
                 (Node::Gather { buffer, index } | Node::Lookup { table: buffer, index }, _) => {
                     let array = &self.arrays[&buffer];
                     body.word(array.get(&format!("min({}, {} - 1u)", input(index).u(), array.words)))
@@ -231,7 +310,7 @@ impl<'b> Writer<'b> {
                 (Node::Round, Within::Round(round)) => round,
                 (Node::Pair { part: PairPart::Offset(axis), .. }, Within::Pair(it)) => it.offset[usize::from(axis)],
                 (Node::Pair { part: PairPart::Lane, .. }, Within::Pair(it)) => it.lane,
-                (Node::Other { column, .. }, Within::Pair(it)) => body.word(self.arrays[&column].get(&it.lane.u())),
+                (Node::Other { column, .. }, Within::Pair(it)) => it.read(body, &self.arrays[&column]),
                 (Node::Fold(_), _) => {
                     self.sweep(at, lane, &mut values, needed);
                     continue;
@@ -249,8 +328,7 @@ impl<'b> Writer<'b> {
         let of = |values: &Values<'b>, id: NodeId| values[id.index()].expect("a sweep follows its inputs");
         let in_body = self.kernel.needed_by(sweep.folds.iter().flat_map(|(fold, _)| fold.terms()));
         let wanted = sweep.folds.iter().map(|(fold, _)| of(values, fold.wanted())).reduce(Word::or);
-        let reads_offset =
-            |(node, needed): (&Node, &bool)| *needed && matches!(node, Node::Pair { part: PairPart::Offset(_), .. });
+
         let column = |(node, needed): (&Node, &bool)| match node {
             Node::Other { column, .. } if *needed => Some(&self.arrays[column]),
             _ => None,
@@ -262,14 +340,18 @@ impl<'b> Writer<'b> {
             inputs: sweep.search.inputs.map(|id| of(values, id)),
             wanted: wanted.map_or(lane.exists, |wanted| wanted.and(lane.exists)),
             itself: sweep.search.among_itself.then_some(lane.x),
-            wants_offsets: self.kernel.nodes.iter().zip(&in_body).any(reads_offset),
+            wants_offsets: (0..in_body.len()).any(|at| in_body[at] && self.is_offset(NodeId::at(at))),
             columns: self.kernel.nodes.iter().zip(&in_body).filter_map(column).collect(),
             folds: &sweep.folds,
             cut_short: (self.setting.dialect == Dialect::Fenced).then(|| self.setting.globals.cut_short()),
         };
         let results = walk.write(&|neighbour| {
             let values = self.evaluate(lane, values.clone(), &in_body, Within::Pair(neighbour));
-            sweep.folds.iter().map(|(fold, _)| fold.terms().map(|term| of(&values, term))).collect()
+            let term = |id: NodeId| match (self.kernel.nodes[id.index()], neighbour.near) {
+                (Node::Apply { op: Op::Term, args, .. }, _) if self.is_offset(args[0]) => of(&values, id),
+                (_, near) => near.map_or(of(&values, id), |near| near.select(of(&values, id), near.constant(0))),
+            };
+            sweep.folds.iter().map(|(fold, _)| fold.terms().map(term)).collect()
         });
         for ((_, parts), results) in sweep.folds.iter().zip(results) {
             parts

@@ -26,7 +26,7 @@ use self::device::{Device, Opened};
 use self::gates::Halt;
 use self::globals::Globals;
 use self::memory::Memory;
-use self::pacing::Pace;
+use self::pacing::{Crowd, Pace};
 use self::queue::{Dispatch, Queue};
 use self::record::{Key, Order};
 use self::text::Dialect;
@@ -45,6 +45,7 @@ pub struct Gpu {
     memory: Memory,
     /// How each pool was last sorted.
     orders: Vec<Order>,
+    crowds: Vec<Crowd>,
     rounds: usize,
     layout: Globals,
     values: wgpu::Buffer,
@@ -71,6 +72,7 @@ impl Gpu {
             queue: Queue::new(device.clone()),
             memory: Memory::new(program.clone(), device.clone())?,
             orders: vec![Order::default(); program.pools.len()],
+            crowds: vec![Crowd::default(); program.pools.len()],
             rounds: ROUNDS.start,
             pace: Pace::default(),
             staging: device.buffer(2 * globals.len(), Usage::MAP_READ | Usage::COPY_DST)?,
@@ -136,8 +138,12 @@ impl Machine for Gpu {
             self.fetch_globals()?;
             let (halt, passed) =
                 (self.globals[self.layout.halted()], self.globals[self.layout.gates()].wrapping_sub(passed));
-            let Some(mark) = marks.into_iter().nth(passed as usize).filter(|_| halt != 0) else { break };
+            let Some(mark) = marks.into_iter().nth(passed as usize).filter(|_| halt != 0) else {
+                self.note_crowds();
+                break;
+            };
             (cursor, self.memory.places, self.orders) = (mark.cursor, mark.places, mark.orders);
+            self.note_crowds();
             match halt {
                 _ if halt == Halt::Full as u32 => self.grow()?,
                 _ if halt == Halt::Unsettled as u32 => {

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::Gpu;
 use super::queue::Dispatch;
+use crate::ir::bins::Clumping;
 use crate::ir::machine::MachineError;
 use crate::ir::{Domain, Kernel, Node, PoolId};
 
@@ -14,6 +15,14 @@ use crate::ir::{Domain, Kernel, Node, PoolId};
 const TARGET: Duration = Duration::from_millis(250);
 /// The most that one timing can raise the budget by.
 const GROWTH: f64 = 8.0;
+
+/// How a pool was spread when it was last looked at.
+#[derive(Clone, Copy, Default)]
+pub struct Crowd {
+    pub clumping: Clumping,
+    /// How many the bin of a typical particle held.
+    occupancy: f64,
+}
 
 pub struct Pace {
     /// The pairs that one submission may test.
@@ -84,11 +93,21 @@ impl Gpu {
         Ok(())
     }
 
+    /// Takes in what the last sort of each pool found, once the globals are fetched.
+    pub(super) fn note_crowds(&mut self) {
+        for pool in (0..self.crowds.len()).map(PoolId::at) {
+            let [sum, samples] = self.layout.occupancy(pool).map(|tally| f64::from(self.globals[tally.index()]));
+            let (bins, occupancy) = (self.bins(self.orders[pool.index()]), sum / samples.max(1.0));
+            self.crowds[pool.index()] =
+                Crowd { clumping: bins.clumping(self.count(pool) as usize, occupancy), occupancy };
+        }
+    }
+
     fn count(&self, pool: PoolId) -> f64 {
         self.globals[self.layout.count(pool)].into()
     }
 
-    /// About how many pairs a kernel tests, by the counts last fetched, if particles are spread evenly.
+    /// About how many pairs a kernel tests, by the counts and the crowds last fetched.
     fn pairs(&self, kernel: &Kernel) -> f64 {
         let lanes = match kernel.domain {
             Domain::Once => 0.0,
@@ -96,7 +115,11 @@ impl Gpu {
             Domain::Grid(shape) => shape.cells() as f64,
         };
         let candidates = kernel.nodes.iter().map(|node| match node {
-            Node::Search(it) => self.count(it.pool) * self.program.space.share(self.orders[it.pool.index()].reach),
+            Node::Search(it) => {
+                let Crowd { clumping, occupancy } = self.crowds[it.pool.index()];
+                let share = self.program.space.share(self.orders[it.pool.index()].reach) * clumping.ratio();
+                (self.count(it.pool) * share.min(1.0)).max(occupancy)
+            }
             _ => 0.0,
         });
         lanes * candidates.sum::<f64>()

@@ -50,6 +50,8 @@ fn program() -> Program {
     let mut nodes = vec![Node::Lane(0)];
     nodes.extend((0..3).map(|table| Node::Lookup { table: BufferId(table), index: NodeId(0) }));
     let (a, b, c) = (NodeId(1), NodeId(2), NodeId(3));
+    let constants = [4, 5, 6, 7].map(NodeId);
+    nodes.extend([0.0, -0.0, 1.0, 0.1].map(|value: f32| Node::Literal(value.to_bits())));
     let mut effects = Vec::new();
     let mut store = |op: Op, [a, b, c]: [NodeId; 3]| {
         let value = NodeId::at(nodes.len());
@@ -58,8 +60,12 @@ fn program() -> Program {
         buffers.push(Buffer::Grid(shape));
         value
     };
-    for op in [Op::FDiv, Op::Fma, Op::FSqrt, Op::FFloor, Op::FMin, Op::FMax, Op::FLe, Op::FEq] {
+    for op in [Op::FDiv, Op::Fma, Op::FSqrt, Op::FFloor, Op::FAbs, Op::FMin, Op::FMax, Op::FLe, Op::FEq] {
         store(op, [a, b, c]);
+    }
+    for (op, constant) in constants.into_iter().flat_map(|it| [(Op::FMin, it), (Op::FMax, it)]) {
+        store(op, [a, constant, c]);
+        store(op, [constant, a, c]);
     }
     let (product, sum, less) = (store(Op::FMul, [a, b, c]), store(Op::FAdd, [a, b, c]), store(Op::FLt, [a, b, c]));
     for (op, args) in [

@@ -8,7 +8,7 @@ use super::queue::Dispatch;
 use super::shader::Shader;
 use super::sort::{Part, Sort};
 use super::{Gpu, gates};
-use crate::ir::bins::Bins;
+use crate::ir::bins::{Bins, Clumping};
 use crate::ir::machine::{Cursor, MachineError};
 use crate::ir::{Action, BufferId, Domain, Kernel, Pass, Plan, PoolId};
 
@@ -17,6 +17,7 @@ use crate::ir::{Action, BufferId, Domain, Kernel, Pass, Plan, PoolId};
 pub struct Order {
     count: usize,
     pub reach: Option<u32>,
+    pub clumping: Clumping,
 }
 
 /// Which shader a dispatch runs, by the plan and the place of its pass.
@@ -125,8 +126,8 @@ impl Gpu {
         run(self, Share::Rest)
     }
 
-    fn bins(&self, order: Order) -> Bins {
-        Bins::new(&self.program.space, order.count, order.reach)
+    pub(super) fn bins(&self, order: Order) -> Bins {
+        Bins::new(&self.program.space, order.count, order.reach, order.clumping)
     }
 
     fn sorting(&self, id: PoolId) -> Sort<'_> {
@@ -137,7 +138,7 @@ impl Gpu {
         // The count is the last one fetched, and is rounded so that few sets of bins are ever made.
         let count =
             (self.globals[self.layout.count(id)] as usize).next_power_of_two().min(self.memory.capacities[id.index()]);
-        let order = Order { count, reach };
+        let order = Order { count, reach, clumping: self.crowds[id.index()].clumping };
         self.orders[id.index()] = order;
         for part in Part::ALL {
             let uses: Vec<_> =
@@ -175,7 +176,7 @@ impl Gpu {
         let table =
             self.device.buffer(shader.table.len(), wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST)?;
         self.device.write(&table, 0, &shader.table);
-        let heaps = shader.heaps.iter().map(|&(heap, _)| &self.memory.heaps.buffers[heap]);
+        let heaps = shader.bound().map(|(heap, _)| &self.memory.heaps.buffers[heap]);
         let buffers = [&table, &self.values, &self.tallies].into_iter().chain(heaps).zip(0..);
         let entries: Vec<_> = buffers
             .map(|(buffer, binding)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })

@@ -1,5 +1,6 @@
 //! Puts a shader together: its bindings, its table of constants, and the way to each buffer and global.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::heaps::Place;
@@ -19,7 +20,7 @@ pub enum Access {
 /// A buffer as one shader reaches it.
 #[derive(Clone)]
 pub struct Array {
-    heap: String,
+    binding: usize,
     offset: String,
     /// Its length, from the table.
     pub words: String,
@@ -28,11 +29,16 @@ pub struct Array {
 
 impl Array {
     fn at(&self, index: &str) -> String {
-        format!("{}[{} + {index}]", self.heap, self.offset)
+        format!("heap{}[{} + {index}]", self.binding, self.offset)
     }
 
     pub fn get(&self, index: &str) -> String {
         if self.atomic { format!("atomicLoad(&{})", self.at(index)) } else { self.at(index) }
+    }
+
+    /// Four words from `4 * quad`, as a vector. The shader must have [asked for that](Shader::read_in_fours).
+    pub fn get_four(&self, quad: &str) -> String {
+        format!("fours{}[({} >> 2u) + {quad}]", self.binding, self.offset)
     }
 
     pub fn set(&self, index: &str, value: &str) -> String {
@@ -53,7 +59,9 @@ impl Array {
 pub struct Shader {
     pub table: Vec<u32>,
     /// The heaps that it binds, in order.
-    pub heaps: Vec<(usize, Access)>,
+    heaps: Vec<(usize, Access)>,
+    /// Those of them that it binds again, as vectors.
+    in_fours: BTreeSet<usize>,
     pub values: Access,
     pub text: String,
     pub groups: [u32; 2],
@@ -67,6 +75,7 @@ impl Shader {
         let mut shader = Self {
             table: OPAQUE.to_vec(),
             heaps: Vec::new(),
+            in_fours: BTreeSet::new(),
             values,
             text: String::new(),
             groups: [1, 1],
@@ -81,7 +90,7 @@ impl Shader {
         let arrays = buffers.iter().map(|(place, _)| {
             let binding = shader.heaps.iter().position(|(heap, _)| *heap == place.heap).unwrap_or(0);
             Array {
-                heap: format!("heap{binding}"),
+                binding,
                 offset: shader.constant(place.offset),
                 words: shader.constant(place.words),
                 atomic: shader.heaps[binding].1 == Access::Atomic,
@@ -91,11 +100,21 @@ impl Shader {
         (shader, arrays)
     }
 
+    /// Lets an array that the shader does not write be read four words at a time.
+    pub fn read_in_fours(&mut self, array: &Array) {
+        self.in_fours.insert(array.binding);
+    }
+
+    /// The heap behind each binding that follows the globals.
+    pub fn bound(&self) -> impl Iterator<Item = (usize, Access)> {
+        self.heaps.iter().copied().chain(self.in_fours.iter().map(|&binding| self.heaps[binding]))
+    }
+
     /// An expression for `bits` that does not put them in the text.
     pub fn constant(&mut self, bits: u32) -> String {
         let at = self.table.len();
         self.table.push(bits);
-        format!("table[{}].{}", at / 4, ['x', 'y', 'z', 'w'][at % 4])
+        format!("c{at}")
     }
 
     /// Runs `count` workgroups. They are folded into two dimensions, since one holds only 65,535.
@@ -122,13 +141,19 @@ impl Shader {
             let (mode, element) = storage(access);
             let _ = writeln!(text, "@group(0) @binding({binding}) var<storage, {mode}> {name}: array<{element}>;");
         }
+        for (&heap, binding) in self.in_fours.iter().zip(3 + self.heaps.len()..) {
+            let mode = storage(self.heaps[heap].1).0;
+            let _ = writeln!(text, "@group(0) @binding({binding}) var<storage, {mode}> fours{heap}: array<vec4<u32>>;");
+        }
         text.push_str(include_str!("wgsl/exact.wgsl"));
+        let constant = |at: usize| format!("    let c{at} = table[{}][{}];\n", at / 4, at % 4);
+        let constants: String = (0..self.table.len()).map(constant).collect();
         let _ = write!(
             text,
             "{declarations}
 @compute @workgroup_size({threads})
 fn main(@builtin(local_invocation_index) thread: u32, @builtin(workgroup_id) in_slice: vec3<u32>) {{
-    let group = in_slice.xy + vec2({first_x}, {first_y});
+    {constants}    let group = in_slice.xy + vec2({first_x}, {first_y});
     let flat = group.y * {across} + group.x;
 {main}}}
 "

@@ -4,9 +4,9 @@ use super::globals::Globals;
 use super::heaps::Place;
 use super::shader::{Access, Array, GROUP, Shader};
 use super::text::{Body, Dialect};
-use crate::ir::bins::Bins;
+use crate::ir::bins::{Bins, Clumping};
 use crate::ir::word::Int;
-use crate::ir::{DEAD, Pool, PoolId};
+use crate::ir::{DEAD, GlobalId, Pool, PoolId};
 
 /// Bins that one workgroup scans. It matches `ROUNDS` in `scan.wgsl`.
 pub const SCANNED: usize = 8 * GROUP;
@@ -72,12 +72,16 @@ impl Sort<'_> {
     ) -> Shader {
         let (mut shader, arrays) = Shader::new(places, if part == Part::Scan { Access::Write } else { Access::Read });
         let (halted, count, before) = (globals.halted(), globals.count(self.id), globals.count_before(self.id));
+        let [sum, samples] = globals.occupancy(self.id);
         let main = match part {
             Part::Rank | Part::Move => {
                 shader.in_a_row((places[0].0.words as usize).div_ceil(GROUP));
                 let (position, rest) = arrays.split_at(self.pool.position.len());
                 let key = key(&mut shader, position, bins, dialect);
-                let (limit, work) = if part == Part::Rank { (count, rank(rest)) } else { (before, relocate(rest)) };
+                let (limit, work) = match part {
+                    Part::Rank => (count, rank(rest)),
+                    _ => (before, relocate(rest) + &sample(&rest[0], count, [sum, samples])),
+                };
                 format!(
                     "let lane = flat * {GROUP}u + thread;
                     if (values[{halted}] != 0u) | (lane >= values[{limit}]) {{ return; }}
@@ -111,9 +115,11 @@ impl Sort<'_> {
                         totals.get("at"),
                         each_bin(format!(
                             "let start = earlier + counted[spaced(at)]; {} {}
-                            if bin == {last} {{ values[{before}] = values[{count}]; values[{count}] = start; }}",
+                            if bin == {last} {{ values[{before}] = values[{count}]; values[{count}] = start; {} {} }}",
                             arrays[2].set("bin", "start"),
-                            counts.set("bin", "0u")
+                            counts.set("bin", "0u"),
+                            globals.write(sum, "0u"),
+                            globals.write(samples, "0u")
                         )),
                     ),
                 };
@@ -156,5 +162,20 @@ fn relocate(arrays: &[Array]) -> String {
         "{loads}let rank = {};\nif rank == {DEAD}u {{ return; }}\nlet to = {} + rank;\n{stores}",
         arrays[1].get("lane"),
         arrays[0].get("key")
+    )
+}
+
+/// Tallies the size of the bin of each particle that lands on one of a few evenly spaced lanes.
+fn sample(starts: &Array, count: usize, [sum, samples]: [GlobalId; 2]) -> String {
+    format!(
+        "if (to & ((1u << firstLeadingBit(values[{count}] / {}u + 1u)) - 1u)) == 0u {{
+atomicAdd(&tallies[{}], min({} - {}, 1u << 23u));
+atomicAdd(&tallies[{}], 1u);
+}}\n",
+        Clumping::SAMPLES,
+        sum.0,
+        starts.get("key + 1u"),
+        starts.get("key"),
+        samples.0
     )
 }

@@ -19,10 +19,11 @@ pub enum Dialect {
 
 /// The first words of every shader's table. Since they come from a buffer, nothing can be folded with them.
 pub const OPAQUE: [u32; 5] = [0, 0, 1f32.to_bits(), (-1f32).to_bits(), SIGN];
-const ZERO: &str = "table[0].y";
-const ONE: &str = "bitcast<f32>(table[0].z)";
-const MINUS_ONE: &str = "bitcast<f32>(table[0].w)";
-const MINUS_ZERO: &str = "bitcast<f32>(table[1].x)";
+const ANOTHER_ZERO: &str = "c0";
+const ZERO: &str = "c1";
+const ONE: &str = "bitcast<f32>(c2)";
+const MINUS_ONE: &str = "bitcast<f32>(c3)";
+const MINUS_ZERO: &str = "bitcast<f32>(c4)";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
@@ -101,10 +102,12 @@ impl Text<'_> {
             (Term::Named(name, own), _) if own == ty => return format!("v{name}"),
             (Term::Constant(bits), Type::Bool) => (bits != 0).to_string(),
             (Term::Constant(bits), Type::Unsigned) => format!("{bits}u"),
-            // These are the constants that invite a compiler to simplify, and WGSL has no literal for the last two.
-            (Term::Constant(bits), _)
-                if bits << 1 == 0 || f32::from_bits(bits).abs() == 1.0 || !f32::from_bits(bits).is_normal() =>
-            {
+            // These are the constants that invite a compiler to simplify.
+            (Term::Constant(bits), _) if let Some(at) = OPAQUE.iter().rposition(|&it| it == bits) => {
+                format!("bitcast<f32>(c{at})")
+            }
+            // WGSL has no literal for these.
+            (Term::Constant(bits), _) if !f32::from_bits(bits).is_normal() => {
                 format!("bitcast<f32>({bits}u ^ {ZERO})")
             }
             (Term::Constant(bits), _) => format!("{:e}f", f32::from_bits(bits)),
@@ -134,7 +137,7 @@ impl Text<'_> {
 
     /// The same bits, as a value that the compiler cannot tell is the same.
     fn hidden(self) -> Self {
-        self.body.word(format!("{} ^ {ZERO}", self.u()))
+        self.body.word(format!("{} ^ {ANOTHER_ZERO}", self.u()))
     }
 
     /// A float result, written the `fused` way or the `fenced` way.
@@ -158,6 +161,13 @@ impl Text<'_> {
             self.body.compared.borrow_mut()[name] = Some([self.term, b.term]);
         }
         mask
+    }
+
+    /// The adapter's own `min` or `max`. Against a constant it is the IR's, unless that is the zero that loses ties.
+    fn against_constant(self, function: &str, b: Self, losing_zero: u32) -> Option<Self> {
+        let fits = matches!(b.term, Term::Constant(bits) if bits != losing_zero && f32::from_bits(bits).is_finite());
+        let call = || self.body.bind(Type::Float, format!("{function}({}, {})", self.f(), b.f()));
+        (fits && self.body.dialect == Dialect::Fused).then(call)
     }
 
     fn integer(self, operator: &str, b: Self) -> Self {
@@ -202,16 +212,19 @@ impl Word for Text<'_> {
         if self.body.dialect == Dialect::Fenced { floor.hidden() } else { floor }
     }
     fn fabs(self) -> Self {
-        self.and(self.constant(!SIGN))
+        match self.body.dialect {
+            Dialect::Fused => self.body.bind(Type::Float, format!("abs({})", self.f())),
+            _ => self.and(self.constant(!SIGN)),
+        }
     }
     fn fneg(self) -> Self {
-        self.body.word(format!("{} ^ table[1].x", self.u()))
+        self.body.word(format!("{} ^ c4", self.u()))
     }
     fn fmin(self, b: Self) -> Self {
-        self.flt(b).select(self, b)
+        self.against_constant("min", b, 0).unwrap_or_else(|| self.flt(b).select(self, b))
     }
     fn fmax(self, b: Self) -> Self {
-        b.flt(self).select(self, b)
+        self.against_constant("max", b, SIGN).unwrap_or_else(|| b.flt(self).select(self, b))
     }
     fn flt(self, b: Self) -> Self {
         self.compare("<", b)

@@ -7,6 +7,21 @@ use super::word::{Int, Mask, Word};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Bins {
     pub axes: Vec<Axis<u32>>,
+    /// Whether a search finds a dozen neighbours or more, so that it pays to take them several at a time.
+    pub is_crowded: bool,
+}
+
+/// How much denser particles are around a typical one than over the whole world, as a power of two.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Clumping(u32);
+
+impl Clumping {
+    /// About how many particles a sort looks at to find it.
+    pub const SAMPLES: usize = 128;
+
+    pub fn ratio(self) -> f64 {
+        (1u64 << self.0) as f64
+    }
 }
 
 /// The bins along one axis, as words of some kind.
@@ -97,7 +112,8 @@ impl<W: Word> Axis<W> {
             false => (under.select(lo.like(0), lo), hi.umin(extent - 1), lo.like(0)),
         };
         let count = (self.box_of(hi) + laps + 1 - self.box_of(lo)).umin(Int(self.count));
-        Span { first: self.bin(lo), count, crosses: (under | over) & wraps }
+        let first = count.equals(Int(self.count)).select(count.like(0), self.bin(lo));
+        Span { first, count, crosses: (under | over) & wraps }
     }
 }
 
@@ -108,20 +124,32 @@ impl Bins {
     }
 
     /// Bins for searches that `reach` so many quanta, or else for locality alone.
-    pub fn new(space: &Space, count: usize, reach: Option<u32>) -> Self {
+    pub fn new(space: &Space, count: usize, reach: Option<u32>, clumping: Clumping) -> Self {
         let area = f64::from(space.extent[0]) * f64::from(space.extent[1]);
-        let spacing = (area / count.max(1) as f64).sqrt();
+        let even = (area / count.max(1) as f64).sqrt();
+        let spacing = even / clumping.ratio().sqrt();
+        let is_crowded = reach.is_some_and(|reach| f64::from(reach) >= 2.0 * spacing);
         let [width, height] = match reach.map(|reach| f64::from(reach.max(1))) {
-            None => [f64::from(space.tile).max(3.0 * spacing); 2],
+            None => [f64::from(space.tile).max(3.0 * even); 2],
+            // Particles that stand together in memory then have much the same neighbours.
+            Some(reach) if is_crowded => [0.25, 1.0].map(|share| share * reach.min(6.0 * spacing)),
             // With few neighbours the cost is in starting each run, so rows are high enough for two to do.
-            Some(reach) if reach < 2.0 * spacing => {
-                [(spacing * spacing / (2.0 * reach)).clamp(reach / 2.0, 2.0 * reach), 2.0 * reach]
-            }
-            Some(reach) => [reach / 4.0, reach],
+            Some(reach) => [(spacing * spacing / (2.0 * reach)).clamp(reach / 2.0, 2.0 * reach), 2.0 * reach],
         };
-        let most = Self::most(count, reach.is_some());
-        let rows = Axis::new(space.extent[1], height, most / 8);
-        Self { axes: vec![Axis::new(space.extent[0], width, most / rows.count as usize), rows] }
+        // Where boxes must share bins, the part of the world that has none in common is about square.
+        let most = Self::most(count, reach.is_some()) as f64;
+        let down = (most * width / height).sqrt().max(most * width / f64::from(space.extent[0])).min(most / 8.0);
+        let rows = Axis::new(space.extent[1], height, down as usize);
+        Self { axes: vec![Axis::new(space.extent[0], width, most as usize / rows.count as usize), rows], is_crowded }
+    }
+
+    /// How clumped `count` particles are, if the bin of a typical one holds `occupancy` of them.
+    pub fn clumping(&self, count: usize, occupancy: f64) -> Clumping {
+        let in_box = |axis: &Axis<u32>| 65_536.0 / f64::from(axis.scale.max(1)) * f64::from(1 << axis.shift);
+        let share: f64 = self.axes.iter().map(|axis| (in_box(axis) / f64::from(axis.extent)).min(1.0)).product();
+        let excess = occupancy - 1.0 - count as f64 / self.len() as f64;
+        // A sample is noisy, and so a small excess is none.
+        Clumping(if excess < 0.5 { 0 } else { ((1.0 + excess / (share * count as f64)) as u64).max(1).ilog2() })
     }
 
     pub fn len(&self) -> usize {

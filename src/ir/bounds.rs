@@ -51,6 +51,7 @@ impl Bounds {
         let if_finite = |lo: f32, hi: f32| Self { lo, hi, nan: !finite };
         match op {
             Op::FAdd | Op::FSub | Op::FMul | Op::Fma | Op::FFloor | Op::Round | Op::FNeg => corners(op, args),
+            Op::Line | Op::Scaled => corners(op, args),
             Op::FDiv if b.lo > 0.0 || b.hi < 0.0 => corners(op, args),
             Op::FSqrt => Self { lo: a.lo.max(0.0).sqrt(), hi: a.hi.max(0.0).sqrt(), nan: a.nan || a.lo < 0.0 },
             Op::Mix => corners(op, args).widened(a.size().max(b.size()) * c.size().max(1.0)),

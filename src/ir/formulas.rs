@@ -165,9 +165,21 @@ pub fn term<W: Word>(x: Float<W>, scale: Float<W>) -> Int<W> {
     x.mul_add(scale, ROUNDER).bits() - ROUNDER.to_bits()
 }
 
-/// `d / core - 1` while that is negative, and then a triangle of height `a` whose peak is at `peak / slope`.
+/// `d / core - 1` while that is negative, and then a triangle of height `a` that peaks where `d * slope + start` is 0.
 #[inline(always)]
-pub fn tent<W: Word>(d: Float<W>, a: Float<W>, per_core: Float<W>, slope: Float<W>, peak: Float<W>) -> Float<W> {
-    let triangle = d.like(0.0).max(d.like(1.0) - d.mul_add(slope, -peak).abs());
-    triangle.mul_add(a, d.like(0.0).min(d.mul_add(per_core, -1.0)))
+pub fn tent<W: Word>(d: Float<W>, a: Float<W>, per_core: Float<W>, slope: Float<W>, start: Float<W>) -> Float<W> {
+    let triangle = (d.like(1.0) - d.mul_add(slope, start).abs()).max(0.0);
+    triangle.mul_add(a, d.mul_add(per_core, -1.0).min(-0.0))
+}
+
+/// A multiply-add whose slope and offset are the same in every lane.
+#[inline(always)]
+pub fn line<W: Word>(x: Float<W>, slope: Float<W>, offset: Float<W>) -> Float<W> {
+    x.mul_add(slope, offset)
+}
+
+/// A product whose second factor is the same in every lane.
+#[inline(always)]
+pub fn scaled<W: Word>(x: Float<W>, by: Float<W>) -> Float<W> {
+    x * by
 }

@@ -20,6 +20,7 @@ struct Entry {
     node: Node,
     varies: Varies,
     bounds: Bounds,
+    is_rough: bool,
 }
 
 /// A node together with its graph, so that arithmetic on it adds nodes.
@@ -101,8 +102,10 @@ impl Graph {
             Node::Apply { op, args, .. } => Bounds::after(op, args.map(|arg| self.get(arg).bounds())),
             _ => Bounds::ANY,
         };
+        let is_rough = matches!(node, Node::Apply { op, args, .. }
+            if op == Op::RootAndInverse || args.iter().any(|&arg| self.get(arg).is_rough()));
         let mut entries = self.entries.borrow_mut();
-        entries.push(Entry { node, varies, bounds });
+        entries.push(Entry { node, varies, bounds, is_rough });
         NodeId::at(entries.len() - 1)
     }
 
@@ -162,6 +165,11 @@ impl<'g> Val<'g> {
     /// Where it lies, read as a float.
     pub fn bounds(self) -> Bounds {
         self.entry().bounds
+    }
+
+    /// Whether it is worked out from a root that is only nearly right, so that it has no exact value to keep.
+    pub fn is_rough(self) -> bool {
+        self.entry().is_rough
     }
 
     /// Its bits, if they are the same throughout a run.

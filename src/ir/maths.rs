@@ -190,10 +190,12 @@ pub fn not_finite<W: Word>(x: Float<W>) -> Mask<W> {
     x.bits().like(f32::MAX.to_bits()).lt(x.bits() & !SIGN)
 }
 
-/// Within a millionth, by two Newton steps from a guess at the bits. That of zero is large but finite.
+/// A square root and its inverse, each within a millionth, by a cubic correction to a guess at the bits. Those of
+/// zero are zero and a large finite number.
 #[inline(always)]
-pub fn inverse_sqrt<W: Word>(x: Float<W>) -> Float<W> {
-    let guess = (x.bits().like(0x5f1f_fff9) - (x.bits() >> 1)).as_float();
-    let near = guess * (x * guess * -0.703952253).mul_add(guess, 1.68191391);
-    near * (x * near * -0.5).mul_add(near, 1.5000003)
+pub fn root_and_inverse<W: Word>(x: Float<W>) -> (Float<W>, Float<W>) {
+    let guess = (x.bits().like(0x5f20_0000) - (x.bits() >> 1)).as_float();
+    let root = x * guess;
+    let correction = polynomial(root * guess, [-0.69364315, 2.3214533, -3.081291, 2.4524815]);
+    (root * correction, guess * correction)
 }

@@ -126,6 +126,8 @@ pub struct Pool {
     pub position: Vec<BufferId>,
     /// The column that may hold [`DEAD`], if particles can die.
     pub mortal: Option<BufferId>,
+    /// A column whose every word is [`DEAD`] or else below this number, if there is one.
+    pub tags: Option<(BufferId, u32)>,
 }
 
 /// One entry of a plan.

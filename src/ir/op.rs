@@ -170,7 +170,7 @@ operations! {
         Remainder = maths::remainder(a: Float, b: Float) -> Float;
         Round = maths::round(x: Float) -> Float;
         NotFinite = maths::not_finite(x: Float) -> Mask;
-        InverseSqrt = maths::inverse_sqrt(x: Float) -> Float;
+        RootAndInverse = maths::root_and_inverse(x: Float) -> Pair;
         Separation = search::separation(from: Int, to: Int, extent: Int) -> Int;
         Squared = search::squared(x: Float, y: Float) -> Float;
         Hash = formulas::hash(a: Int, b: Int) -> Int;
@@ -193,7 +193,9 @@ operations! {
         WideToFloat = formulas::wide_to_float(low: Int, high: Int) -> Float;
         Quotient = formulas::quotient(a: Float, b: Float, inverse: Float) -> Float;
         Term = formulas::term(x: Float, scale: Float) -> Int;
-        Tent = formulas::tent(d: Float, a: Float, per_core: Float, slope: Float, peak: Float) -> Float;
+        Tent = formulas::tent(d: Float, a: Float, per_core: Float, slope: Float, start: Float) -> Float, fixed 3;
+        Line = formulas::line(x: Float, slope: Float, offset: Float) -> Float, fixed 2;
+        Scaled = formulas::scaled(x: Float, by: Float) -> Float, fixed 1;
         Mix = formulas::mix(a: Float, b: Float, t: Float) -> Float;
     }
 }

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::formulas::{hash, uniform};
-use super::maths::{direction, inverse_sqrt};
+use super::maths::{direction, root_and_inverse};
 use super::word::{Float, Int, Word};
 use super::{Kernel, Node, NodeId, PoolId};
 
@@ -108,10 +108,10 @@ pub fn squared<W: Word>(x: Float<W>, y: Float<W>) -> Float<W> {
 }
 
 /// The offset between two particles at one point, in place of zero. It has a hashed direction, opposite for the
-/// two. It is so short that its square is zero, and times `inverse_sqrt(0)` it has length 1.
+/// two. It is so short that its square is zero, and times the inverse root of zero it has length 1.
 #[inline(always)]
 pub fn twin_offset<W: Word>(own: Int<W>, other: Int<W>) -> (Float<W>, Float<W>) {
-    let (lower, length) = (own.umin(other), 1.0 / inverse_sqrt(Float::new(0.0)).get());
+    let (lower, length) = (own.umin(other), 1.0 / root_and_inverse(Float::new(0.0)).1.get());
     let (x, y) = direction(uniform(hash(hash(lower, own.like(0x9e37_79b9)), own + other)) * 360.0);
     let length = own.equals(lower).select(x.like(length), -length);
     (x * length, y * length)

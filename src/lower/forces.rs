@@ -1,11 +1,12 @@
 //! Forces: a pull along the line between two particles, summed as integers so that their order cannot matter.
 
 use super::builtins::{Args, FORCE};
+use super::number::operate;
 use super::pairs::Neighbours;
 use super::scope::{Role, Scope};
 use super::{Failed, Lowered, Lowering};
 use crate::ir::graph::F;
-use crate::syntax::ast::Call;
+use crate::syntax::ast::{Call, Operator};
 
 impl<'g> Lowering<'g> {
     /// The forces in an order that the file's has no part in.
@@ -47,7 +48,8 @@ impl<'g> Lowering<'g> {
 /// The sum of `pull * toward`. The two of a pair round their terms alike, so a symmetric force conserves momentum.
 fn total<'g>(neighbours: Neighbours<'g>, pull: F<'g>) -> [F<'g>; 2] {
     let (quantum, pair) = (neighbours.quantum(pull * 1.000_01), neighbours.around.pair);
-    let per_quantum = neighbours.included.select(pull * quantum.scale * pair.inverse(), 0.0);
+    let per_quantum =
+        operate(Operator::Multiply, neighbours.included.select(pull, 0.0), quantum.scale) * pair.inverse();
     let every = Neighbours { included: pull.0.graph.truth(true), ..neighbours };
     pair.offset.map(|along| every.sum(along, per_quantum) * quantum.unit)
 }

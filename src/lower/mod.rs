@@ -22,6 +22,7 @@ mod pool;
 mod reactions;
 mod readouts;
 mod roster;
+mod rough;
 mod rules;
 mod scope;
 mod species;

@@ -10,6 +10,9 @@ use crate::syntax::ast::Operator;
 
 /// An arithmetic operator on floats.
 pub fn operate<'g>(operator: Operator, a: F<'g>, b: F<'g>) -> F<'g> {
+    if let Some(merged) = super::rough::merged(operator, a, b) {
+        return merged;
+    }
     match operator {
         Operator::Add => a + b,
         Operator::Subtract => a - b,

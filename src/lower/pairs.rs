@@ -51,7 +51,7 @@ impl<'g> Pair<'g> {
 
     /// One over the distance in quanta.
     pub fn inverse(self) -> F<'g> {
-        intrinsic::inverse_sqrt(self.squared)
+        intrinsic::root_and_inverse(self.squared).1
     }
 }
 
@@ -234,8 +234,9 @@ impl<'g> Lowering<'g> {
         let (pair, quantum) = (self.scope.pair?, self.world.quantum() as f32);
         Some(match name {
             "r" => {
-                let furthest = pair.squared.bounds().hi.min(1e19).sqrt() * quantum * 1.000_01;
-                (pair.squared * pair.inverse() * quantum).assume(Bounds::between(0.0, furthest)).into()
+                let furthest = pair.squared.bounds().hi.min(1e19).sqrt() * 1.000_01;
+                let quanta = intrinsic::root_and_inverse(pair.squared).0.assume(Bounds::between(0.0, furthest));
+                intrinsic::scaled(quanta, quanta.like(quantum)).into()
             }
             "offset" => Value::Vector(pair.offset.map(|part| part * quantum).to_vec()),
             "toward" => Value::Vector(

@@ -22,6 +22,7 @@ pub struct PoolLayout {
     pub identity: Vec<BufferId>,
     /// Which species, and which member of it. A pool of one kind that never dies needs none.
     pub tag: Option<BufferId>,
+    pub kinds: u32,
     pub mortal: bool,
     pub grows: bool,
     /// Whether any of its counts can change.
@@ -70,6 +71,7 @@ impl PoolLayout {
             identity: self.identity[0],
             position: self.position.clone(),
             mortal,
+            tags: self.tag.map(|tag| (tag, self.kinds)),
         }
     }
 }
@@ -97,6 +99,7 @@ impl<'g> Lowering<'g> {
             // Children's identities are hashes, which need 64 bits to stay apart.
             identity: columns(1 + usize::from(grows)),
             tag: (mortal || tags > 1).then(|| columns(1)[0]),
+            kinds: tags,
             mortal,
             grows,
             changes,

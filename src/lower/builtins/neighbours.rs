@@ -5,14 +5,17 @@ use crate::ir::graph::F;
 use crate::ir::op::intrinsic;
 use crate::ir::search::FoldKind;
 use crate::ir::word::Float;
-use crate::ir::{Buffer, Effect, Node, Varies};
+use crate::ir::{Buffer, Effect, Node, Varies, formulas};
+use crate::lower::number::operate;
 use crate::lower::pairs::Neighbours;
 use crate::lower::particle::Particle;
 use crate::lower::plan::Task;
+use crate::lower::rough::Line;
 use crate::lower::scope::{Role, Scope};
 use crate::lower::value::Type::{Any, Number, Syntax, Vector};
 use crate::lower::value::Value;
 use crate::lower::{Failed, Lowered, Lowering};
+use crate::syntax::ast::Operator;
 
 pub const FORCE: Builtin<()> = Builtin {
     name: "force",
@@ -63,7 +66,12 @@ pub const FUNCTIONS: &[Function] = &[
         lower: |cx, args| {
             let (d, a, core) = curve(cx, args)?;
             let (one, rest) = (core.like(1.0), core.like(1.0) - core);
-            Ok(intrinsic::tent(d, a, one / core, one * 2.0 / rest, (one + core) / rest).into())
+            let (x, scale) = unscaled(d);
+            let (per_core, slope, start) = (scale / core, scale * 2.0 / rest, -(one + core) / rest);
+            Ok(Value::from(match core.0.varies() <= Varies::ByStep {
+                true => intrinsic::tent(x, a, per_core, slope, start),
+                false => formulas::tent(x, a, per_core, slope, start),
+            }))
         },
     },
     Function {
@@ -88,15 +96,24 @@ fn curve<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<(F<'g>, F<'g>, F
         let message = "`core` must be above 0 and below 1";
         cx.stop_if(!(core.gt(0.0) & core.lt(1.0)), |_| crate::diagnostic::Problem::error(args.span("core"), message))?;
     }
+    cx.require_finite(&[args.float("d")?], args.span("d"))?;
     Ok((args.float("d")?, args.float("a")?, core))
 }
 
+/// `d` as a value and a factor that is the same for every pair.
+fn unscaled(d: F<'_>) -> (F<'_>, F<'_>) {
+    match Line::of(d) {
+        Line { x, slope, offset: None } => (x, slope),
+        _ => (d, d.like(1.0)),
+    }
+}
+
 fn repulsion<'g>(d: F<'g>, core: F<'g>) -> F<'g> {
-    d.like(0.0).min(d.mul_add(core.like(1.0) / core, -1.0))
+    d.like(0.0).min(operate(Operator::Subtract, operate(Operator::Divide, d, core), d.like(1.0)))
 }
 
 fn fading<'g>(d: F<'g>, a: F<'g>) -> F<'g> {
-    a * d.like(0.0).max(d.like(1.0) - d)
+    a * d.like(0.0).max(operate(Operator::Subtract, d.like(1.0), d))
 }
 
 fn nearest<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<Value<'g>> {

@@ -1,0 +1,216 @@
+//! Searches in a crowd. Lanes that stand close together have nearly the same neighbours, so they go as a party:
+//! candidates are found once for all of them, and each is then taken beside the whole party in one vector.
+
+use std::cell::Cell;
+
+use fearless_simd::Simd;
+use fearless_simd::prelude::*;
+
+use super::abreast::{Abreast, PARTY, Party};
+use super::code::Code;
+use super::crowd_code::CrowdCode;
+use super::lanes::{WIDTH, outlined};
+use super::loops::{Operand, load, store};
+use super::scan::apart;
+use super::search::{Sorted, Total, rectangles};
+use super::sweep::SweepCode;
+use super::tile::{Tile, Worker};
+use crate::ir::search::TERM_BITS;
+use crate::ir::word::Int;
+
+/// Fewer lanes than this are quicker to search one by one.
+const LEAST_PARTY: usize = 3;
+/// The candidates that are taken at once. That many terms fit a word.
+const BATCH: usize = 1 << (31 - TERM_BITS);
+/// The length of a list of them, with room for a vector to overshoot.
+const ROOM: usize = BATCH + 2 * WIDTH;
+
+/// Particles that may be in range of some lane of a party.
+pub struct Candidates {
+    /// Their lanes. The first `plain` need no more care than a subtraction.
+    pub lanes: [u32; ROOM],
+    /// From the middle of the party to each plain one.
+    pub apart: [[u32; ROOM]; 2],
+    pub plain: usize,
+    /// Those that may be a lane itself, its twin, or half the world from it.
+    doubtful: [u32; ROOM],
+    pub count: usize,
+}
+
+/// The box around a party.
+#[derive(Clone, Copy)]
+struct Outline {
+    middle: [u32; 2],
+    half: [i32; 2],
+    /// The most that a candidate's squared distance from it can be.
+    limit: f32,
+}
+
+pub struct Crowd<'a> {
+    sweep: &'a SweepCode,
+    sorted: Sorted<'a>,
+    abreast: Abreast<'a>,
+    candidates: Box<Candidates>,
+    runs: Vec<[u32; 2]>,
+}
+
+impl<'a> Crowd<'a> {
+    pub fn new(
+        sweep: &'a SweepCode,
+        code: &'a CrowdCode,
+        sorted: Sorted<'a>,
+        worker: &mut dyn FnMut(&'a Code) -> Worker<'a>,
+    ) -> Self {
+        let candidates = Candidates { lanes: [0; _], apart: [[0; _]; 2], plain: 0, doubtful: [0; _], count: 0 };
+        Self {
+            sweep,
+            sorted,
+            abreast: Abreast::new(code, sorted, worker),
+            candidates: candidates.into(),
+            runs: Vec::new(),
+        }
+    }
+
+    /// Searches for those `pending` lanes of a tile that make up parties, and leaves the others pending.
+    #[inline(never)]
+    pub fn run<S: Simd>(
+        &mut self,
+        simd: S,
+        table: &[Operand],
+        tile: Tile,
+        pending: &mut [u16],
+        totals: &mut [Vec<Total>],
+    ) {
+        let [x, y, reach, ..] = self.sweep.inputs.map(|slot| table[slot]);
+        let mut lane = 0;
+        while lane < tile.lanes {
+            let (mut lanes, mut size, mut widest) = ([0; PARTY], 0, 0);
+            let (mut low, mut high) = ([u32::MAX; 2], [0; 2]);
+            while size < PARTY && lane < tile.lanes {
+                if pending[lane / WIDTH] >> (lane % WIDTH) & 1 != 0 {
+                    let (at, reach) = ([x.lane(lane), y.lane(lane)], reach.lane(lane).max(widest));
+                    let (lower, higher) = ([0, 1].map(|i| low[i].min(at[i])), [0, 1].map(|i| high[i].max(at[i])));
+                    if (higher[0] - lower[0]).max(higher[1] - lower[1]) > reach + reach / 2 {
+                        break;
+                    }
+                    (lanes[size], size, widest, low, high) = (lane, size + 1, reach, lower, higher);
+                }
+                lane += 1;
+            }
+            // A sensor beyond an edge has a point that is not in the world.
+            if size >= LEAST_PARTY && high[0] < self.sorted.space.extent[0] && high[1] < self.sorted.space.extent[1] {
+                lanes[..size].iter().for_each(|lane| pending[lane / WIDTH] &= !(1 << (lane % WIDTH)));
+                let first = lanes[0];
+                lanes[size..].fill(first);
+                let middle = [0, 1].map(|i| low[i].midpoint(high[i]));
+                let itself = if self.sweep.among_itself { tile.x as u32 } else { 1 << 31 };
+                let party = Party { lanes, size, middle, itself };
+                let half = [0, 1].map(|i| (high[i] - middle[i]) as i32);
+                let outline = Outline { middle, half, limit: widest as f32 * widest as f32 * 1.000_001 };
+                simd.vectorize(
+                    #[inline(always)]
+                    || self.search(simd, table, &party, (outline, widest), totals),
+                );
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn search<S: Simd>(
+        &mut self,
+        simd: S,
+        table: &[Operand],
+        party: &Party,
+        (outline, reach): (Outline, u32),
+        totals: &mut [Vec<Total>],
+    ) {
+        let (bins, starts) = (&self.sorted.sorter.bins, &self.sorted.sorter.starts);
+        let (Outline { middle, half, .. }, wraps) = (outline, self.sorted.space.wraps);
+        let columns = bins.axes[0].span(Int(middle[0]), Int(reach + half[0] as u32), wraps);
+        let rows = bins.axes[1].span(Int(middle[1]), Int(reach + half[1] as u32), wraps);
+        self.runs.clear();
+        let [across, down] = [&columns, &rows].map(|span| [span.first.0, span.first.0 + span.count.0]);
+        rectangles(bins, across, down, |first, columns, rows| {
+            for first in (0..rows).map(|row| first + row * bins.axes[0].count) {
+                self.runs.push([starts[first as usize], starts[(first + columns) as usize]]);
+            }
+        });
+
+        self.abreast.begin(simd, table, self.sweep.inputs, party);
+        let mut done = 0;
+        while done < self.runs.len() {
+            done = match (columns.crosses | rows.crosses).0 {
+                0 => outlined(
+                    simd,
+                    #[inline(always)]
+                    || self.cull::<S, false>(simd, outline, done),
+                ),
+                _ => outlined(
+                    simd,
+                    #[inline(always)]
+                    || self.cull::<S, true>(simd, outline, done),
+                ),
+            };
+            self.abreast.fold(simd, party, &self.candidates, totals);
+        }
+    }
+
+    /// Takes a batch of candidates from the runs after those that are `done`, and returns how many then are.
+    #[inline(always)]
+    fn cull<S: Simd, const CROSSES: bool>(&mut self, simd: S, outline: Outline, mut done: usize) -> usize {
+        let (Sorted { space, pool, .. }, Candidates { lanes, apart: [across, down], doubtful, .. }) =
+            (self.sorted, &mut *self.candidates);
+        let [xs, ys] = [0, 1].map(|axis| self.abreast.memory.padded(pool.position[axis]));
+        let (ys, extent) = (&ys[..xs.len()], [space.extent[0], space.extent[1]]);
+        let [lanes, across, down, doubtful] =
+            [lanes, across, down, doubtful].map(|list| Cell::from_mut(&mut list[..]).as_slice_of_cells());
+        let (counting, zero) = (S::i32s::from_fn(simd, |lane| lane as i32), S::i32s::splat(simd, 0));
+        let (mut plain, mut doubts) = (0, 0);
+        'runs: for [first, end] in &mut self.runs[done..] {
+            // Only a long run has stretches that are all out or all in for long enough to be predicted.
+            let (end, is_long) = (*end, *end - *first > 256);
+            for at in (*first as usize..end as usize).step_by(S::u32s::LEN) {
+                if plain + doubts > BATCH - WIDTH {
+                    *first = at as u32;
+                    break 'runs;
+                }
+                let dx = apart::<S, CROSSES>(load(simd, xs, at), outline.middle[0], extent[0]);
+                let dy = apart::<S, CROSSES>(load(simd, ys, at), outline.middle[1], extent[1]);
+                let (beyond_x, beyond_y) =
+                    ((dx.abs() - outline.half[0]).max(zero), (dy.abs() - outline.half[1]).max(zero));
+                let (gap_x, gap_y): (S::f32s, S::f32s) = (beyond_x.to_float(), beyond_y.to_float());
+                let these = counting + at as i32;
+                let near = gap_y.mul_add(gap_y, gap_x * gap_x).simd_le(outline.limit) & these.simd_lt(end as i32);
+                if is_long && !near.any_true() {
+                    continue;
+                }
+                let mut doubt = (beyond_x | beyond_y).simd_eq(0);
+                if CROSSES {
+                    doubt |= dx.abs().simd_ge(extent[0] as i32 / 2 - outline.half[0]);
+                    doubt |= dy.abs().simd_ge(extent[1] as i32 / 2 - outline.half[1]);
+                }
+                let (doubt, sure) = (near & doubt, near & !doubt);
+                if is_long && sure.all_true() {
+                    store::<S>(lanes, plain, these.bitcast());
+                    store::<S>(across, plain, dx.bitcast());
+                    store::<S>(down, plain, dy.bitcast());
+                    plain += S::u32s::LEN;
+                    continue;
+                }
+                store::<S>(lanes, plain, these.compress(sure).bitcast());
+                store::<S>(across, plain, dx.compress(sure).bitcast());
+                store::<S>(down, plain, dy.compress(sure).bitcast());
+                store::<S>(doubtful, doubts, these.compress(doubt).bitcast());
+                plain += sure.to_bitmask().count_ones() as usize;
+                doubts += doubt.to_bitmask().count_ones() as usize;
+            }
+            done += 1;
+        }
+        let candidates = &mut *self.candidates;
+        candidates.lanes[plain..][..doubts].copy_from_slice(&candidates.doubtful[..doubts]);
+        (candidates.plain, candidates.count) = (plain, plain + doubts);
+        // A block is filled up with any lane that exists.
+        candidates.lanes[plain + doubts..][..PARTY].fill(0);
+        done
+    }
+}
