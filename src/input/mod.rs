@@ -1,10 +1,15 @@
+//! The files that a scenario reads: images (`raster`, `fit`), patterns (`pattern`), and here tables.
+//!
 //! A table as a person or a program saved it comes in; its cells go out, by row and column.
 //!
 //! `layout` finds the header and the separator, the csv crate splits the rows, and `number` reads a cell. An error
 //! is a statement that names the row, and leaves the file's name to the caller.
 
+mod fit;
 mod layout;
 mod number;
+mod pattern;
+mod raster;
 #[cfg(test)]
 mod tests;
 
@@ -15,8 +20,11 @@ use std::path::Path;
 
 use csv::StringRecord;
 
+pub use self::fit::{Fit, centred};
 use self::layout::Header;
 use self::number::Marks;
+pub use self::pattern::Pattern;
+pub use self::raster::{MOST_PIXELS, Raster, Tint};
 
 /// It also keeps every offset and row number within a `u32`.
 const MOST_BYTES: u64 = 1 << 30;
@@ -37,7 +45,7 @@ pub struct Sheet {
 impl Sheet {
     /// Reads a file whose header names at least one of the `known` columns. What is above the header is skipped.
     pub fn read(path: &Path, known: &[&str]) -> Result<Self, String> {
-        let text = crate::syntax::decode(&read_bytes(path)?)?;
+        let text = crate::syntax::decode(&read_bytes(path, "a table")?)?;
         Self::parse(text, known)
     }
 
@@ -137,7 +145,7 @@ impl Sheet {
     }
 }
 
-fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
+fn read_bytes(path: &Path, kind: &str) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
     let length = File::open(path).and_then(|file| match file.metadata()?.len() {
         // A pipe tells its length only by being read.
@@ -146,7 +154,7 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
     });
     match length.map_err(|error| crate::output::describe(&error))? {
         ..=MOST_BYTES => Ok(bytes),
-        _ => Err(format!("the file is larger than {} GiB, the limit for a table", MOST_BYTES >> 30)),
+        _ => Err(format!("the file is larger than {} GiB, the limit for {kind}", MOST_BYTES >> 30)),
     }
 }
 

@@ -94,6 +94,18 @@ impl Graph {
         ids
     }
 
+    /// `root` with each node in `replaced` exchanged for its entry there. What is rebuilt is added to `replaced`.
+    pub fn rewritten(&self, root: Val, replaced: &mut HashMap<NodeId, NodeId>) -> Val<'_> {
+        for id in self.reachable([root.id], |value| replaced.contains_key(&value.id)) {
+            if !replaced.contains_key(&id) {
+                let node = self.get(id).node();
+                let rebuilt = node.renamed(|input| replaced[&input], |buffer| buffer);
+                replaced.insert(id, if rebuilt == node { id } else { self.add(rebuilt).id });
+            }
+        }
+        self.get(replaced[&root.id])
+    }
+
     fn push(&self, node: Node) -> NodeId {
         let varies = node.varies(|input| self.get(input).varies());
         let bounds = match node {

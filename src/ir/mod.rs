@@ -14,6 +14,7 @@ pub mod graph;
 mod kernel;
 pub mod machine;
 pub mod maths;
+pub mod noise;
 pub mod op;
 pub mod search;
 mod space;

@@ -2,7 +2,7 @@
 
 use super::graph::Val;
 use super::word::{Float, Int, Mask, Typed, Word};
-use super::{formulas, maths, search};
+use super::{formulas, maths, noise, search};
 
 /// The most arguments that an operation takes.
 pub const MAX_ARGS: usize = 8;
@@ -185,6 +185,7 @@ operations! {
         Cell = formulas::cell(x: Int, y: Int, shift: Int, stride: Int) -> Int, fixed 2;
         CellAt = formulas::cell_at(x: Int, y: Int, dx: Float, dy: Float, width: Int, height: Int, shift: Int, stride: Int) -> Int, fixed 4;
         Rotate = formulas::rotate(x: Float, y: Float, cos: Float, sin: Float) -> Pair;
+        NoiseSquare = noise::noise_square(left: Int, right: Int, top: Int, bottom: Int, x: Float, y: Float, t: Float, key: Int) -> Float;
         Steer = formulas::steer(front: Float, minus: Float, plus: Float, coin: Int) -> Float;
         Laplacian = formulas::laplacian(centre: Float, a: Float, b: Float, c: Float, d: Float) -> Float;
         Taps = formulas::taps(sum: Float, a: Float, b: Float, weight: Float) -> Float, fixed 1;

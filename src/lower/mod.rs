@@ -7,13 +7,16 @@
 pub mod builtins;
 mod deposit;
 mod expr;
+mod files;
 mod forces;
+mod imprint;
 mod index;
 mod links;
 mod names;
 mod number;
 mod offspring;
 mod operators;
+mod overlay;
 mod pairs;
 mod particle;
 mod picture;
@@ -114,6 +117,8 @@ pub struct Lowering<'g> {
     looks: Vec<Task>,
     census: offspring::Census,
     inputs: Vec<std::path::PathBuf>,
+    files: files::Files,
+    overlays: overlay::Overlays,
     canvas: Option<picture::Canvas<'g>>,
 }
 
@@ -150,6 +155,8 @@ pub fn lower(declarations: &[Declaration], sources: &Sources, overrides: &Overri
         deposits: deposit::Deposits::default(),
         looks: Vec::new(),
         inputs: Vec::new(),
+        files: files::Files::default(),
+        overlays: overlay::Overlays::default(),
         census: offspring::Census::default(),
         canvas: None,
     };
@@ -179,8 +186,7 @@ impl<'g> Lowering<'g> {
         let checks = Task::new("globals", Domain::Once, self.global_checks.values().flatten().cloned().collect());
         let (until, forces, limit) = (self.until(), self.forces(), self.limit());
         let mut act: Vec<Task> = pools.iter().map(|&pool| self.act(pool, &forces)).collect();
-        let [beside, after] = self.land_deposits();
-        act.extend(beside);
+        let after = self.land_deposits(&mut act);
         let reactions = self.react();
         let (census, overruns) = self.keep_census(limit.unwrap_or(0));
         let spread = self.spread();

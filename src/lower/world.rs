@@ -6,7 +6,7 @@ use super::{Failed, Lowered, Lowering};
 use crate::check::property;
 use crate::diagnostic::{Problem, Span};
 use crate::ir::bounds::Bounds;
-use crate::ir::graph::{B, F, I};
+use crate::ir::graph::{B, F, Graph, I};
 use crate::ir::op::{Op, intrinsic};
 use crate::ir::word::{Float, Int};
 use crate::ir::{Node, Outside, Shape, Space};
@@ -90,6 +90,22 @@ impl World {
             (at.to_float() * self.quantum() as f32).min(side.next_down()).assume(Bounds::between(0.0, *side))
         };
         point.iter().zip(&self.size).map(along).collect()
+    }
+
+    pub fn quanta_per_cell(&self) -> f32 {
+        (1u32 << self.shift.clamp(0, 31)) as f32
+    }
+
+    /// The centre of the cell that holds a point.
+    pub fn cell_centre<'g>(&self, point: &[I<'g>]) -> Vec<I<'g>> {
+        let shift = self.shift.clamp(1, 31);
+        point.iter().map(|&at| (at & (u32::MAX << shift)) | (1 << (shift - 1))).collect()
+    }
+
+    /// The centre of the lane's own cell.
+    pub fn lane_centre<'g>(&self, graph: &'g Graph) -> Vec<I<'g>> {
+        let shift = self.shift.clamp(1, 31) as u32;
+        (0..2).map(|axis| (Int(graph.add(Node::Lane(axis))) << shift) + (1 << (shift - 1))).collect()
     }
 
     /// The place in a grid of the cell that holds a point.
@@ -248,10 +264,7 @@ impl<'g> Lowering<'g> {
         }
         match (&self.scope.place, &self.scope.particle) {
             (Some(Place::Point(point)), _) => Ok(point.clone()),
-            (Some(Place::Cell), _) => {
-                let shift = self.world.shift.clamp(1, 31) as u32;
-                Ok((0..2).map(|axis| (Int(self.graph.add(Node::Lane(axis))) << shift) + (1 << (shift - 1))).collect())
-            }
+            (Some(Place::Cell), _) => Ok(self.world.lane_centre(self.graph)),
             (None, Some(particle)) => Ok(particle.position.clone()),
             (None, None) => Err(self.out_of_place(what, "a place", span)),
         }

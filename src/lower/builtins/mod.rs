@@ -2,16 +2,21 @@
 //! and both the diagnostics and the reference manual are made from it.
 
 mod color;
+mod depositing;
 mod draw;
 mod geometry;
+mod images;
 mod lifecycle;
 mod maths;
 mod motion;
 mod neighbours;
+mod noise;
 mod random;
 mod sensing;
 mod spreading;
+mod steering;
 mod summaries;
+mod wide_sensor;
 
 pub use color::{color_names, named_color, palette_names, spread_hue};
 pub use geometry::length;
@@ -41,6 +46,8 @@ pub const FUNCTIONS: &[(&str, &[Function])] = &[
     ("Vectors and angles", geometry::FUNCTIONS),
     ("Colours", color::FUNCTIONS),
     ("Random draws", random::FUNCTIONS),
+    ("Noise", noise::FUNCTIONS),
+    ("Images and patterns", images::FUNCTIONS),
     ("Reading fields", sensing::FUNCTIONS),
     ("Summing up", summaries::FUNCTIONS),
     ("Neighbours and force curves", neighbours::FUNCTIONS),
@@ -49,16 +56,16 @@ pub const FUNCTIONS: &[(&str, &[Function])] = &[
 /// The verbs, by the block that they stand in.
 pub const VERBS: &[(BlockKind, &[Verb])] = &[
     (BlockKind::Species, motion::VERBS),
-    (BlockKind::Species, sensing::VERBS),
+    (BlockKind::Species, steering::VERBS),
+    (BlockKind::Species, depositing::VERBS),
     (BlockKind::Species, lifecycle::VERBS),
     (BlockKind::Substrate, spreading::VERBS),
     (BlockKind::Render, draw::VERBS),
 ];
 
 /// Parts of the language that are refused by name for now.
-const PLANNED_FUNCTIONS: &[&str] =
-    &["noise", "image", "image_color", "pattern", "in_image", "uphill", "take", "distance_to"];
-const PLANNED_VERBS: &[&str] = &["snap", "advect", "glow", "afterglow", "camera"];
+const PLANNED_FUNCTIONS: &[&str] = &["take", "distance_to"];
+const PLANNED_VERBS: &[&str] = &["advect", "glow", "afterglow", "camera"];
 
 #[derive(Clone, Copy)]
 pub struct Parameter {

@@ -1,19 +1,18 @@
-//! Reading fields away from `position`, and writing to substrates.
+//! Reading fields away from `position`.
 
-use super::{Args, Function, Verb, arg, label};
-use crate::check::{Definition, suggestion};
+use super::{Args, Function, arg, label};
 use crate::diagnostic::Problem;
+use crate::ir::Outside;
 use crate::ir::graph::{B, F, I};
 use crate::ir::op::intrinsic;
-use crate::ir::{NOWHERE, Outside};
-use crate::lower::deposit::Deposit;
 use crate::lower::scope::Place;
-use crate::lower::substrate::LayerId;
-use crate::lower::value::Type::{Angle, Any, Number, Syntax, Vector};
+use crate::lower::value::Type::{Angle, Number, Syntax, Vector};
 use crate::lower::value::Value;
 use crate::lower::world::Edges;
 use crate::lower::{Failed, Lowered, Lowering};
-use crate::syntax::ast::{Expr, ExprKind};
+
+/// The most sensors in a ring.
+const MAX_SENSORS: u64 = 64;
 
 pub const FUNCTIONS: &[Function] = &[
     Function {
@@ -32,8 +31,15 @@ pub const FUNCTIONS: &[Function] = &[
         lower: |cx, args| {
             let (x, y) = intrinsic::direction(cx.heading(args.name, args.span)? + args.float("angle")?);
             let distance = args.float("distance")? * cx.world.per_unit();
-            cx.field_beside(args, [x * distance, y * distance])
+            let point = cx.point_beside(args, [x * distance, y * distance])?;
+            cx.field_at(args, point)
         },
+    },
+    Function {
+        name: "uphill",
+        parameters: &[arg("field", Syntax), label("distance", Number), label("sensors", Number).or(8.0)],
+        help: "The mean, over a ring of sensors, of each reading times its direction: a vector toward higher ground",
+        lower: uphill,
     },
     Function {
         name: "laplacian",
@@ -52,94 +58,59 @@ pub const FUNCTIONS: &[Function] = &[
         parameters: &[arg("field", Syntax)],
         help: "The sum over the eight neighbouring cells. Beyond an edge that does not wrap there are none",
         lower: |cx, args| {
-            let outside = if cx.world.edges == Edges::Wrap { Outside::Wrap } else { Outside::Zero };
+            let outside = cx.sensor_outside();
             let ring = [[-1, -1], [0, -1], [1, -1], [-1, 0], [1, 0], [-1, 1], [0, 1], [1, 1]];
             cx.stencil(args, &ring, outside, &|at| at[1..].iter().fold(at[0], |sum, &cell| sum + cell))
         },
     },
 ];
 
-pub const VERBS: &[Verb] = &[
-    Verb {
-        name: "steer",
-        parameters: &[
-            arg("field", Syntax),
-            label("distance", Number),
-            label("spread", Angle),
-            label("turn", Angle),
-            label("width", Number).or(1.0),
-        ],
-        help: "Reads three sensors, at the heading and `spread` to each side. It goes straight on if the front is \
-               highest, turns to a random side if the front is lowest, and otherwise turns to the higher side",
-        lower: steer,
-    },
-    Verb {
-        name: "deposit",
-        parameters: &[
-            arg("substrate", Syntax),
-            arg("amount", Any),
-            label("radius", Number).planned(),
-            label("stamp", Any).planned(),
-            label("at", Vector).optional(),
-        ],
-        help: "Adds to the cell under the particle, or `at` a point. A negative amount removes",
-        lower: deposit,
-    },
-];
-
-fn steer<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<()> {
-    if args.float("width")?.known() != Some(1.0) {
-        return Err(cx.fail(crate::check::planned(args.span("width"), "a sensor wider than one cell")));
+fn uphill<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<Value<'g>> {
+    let (sensors, distance) = (cx.sensor_count(args)?, args.float("distance")? * cx.world.per_unit());
+    let zero = cx.graph.float(0.0);
+    // The directions sum to zero, so readings may be taken from the first. Level ground then gives exactly zero.
+    let (level, mut sum) = (cx.reading(args, [distance, zero])?, [zero; 2]);
+    for at in 1..sensors {
+        let way = <[F; 2]>::from(intrinsic::direction(zero.like(at as f32 * 360.0 / sensors as f32)));
+        let rise = cx.reading(args, way.map(|part| part * distance))? - level;
+        sum = [0, 1].map(|axis| rise.mul_add(way[axis], sum[axis]));
     }
-    let heading = cx.heading(args.name, args.span)?;
-    let ((x, y), (cos, sin)) = (intrinsic::direction(heading), intrinsic::direction(args.float("spread")?));
-    let distance = args.float("distance")? * cx.world.per_unit();
-    let (ahead, aside) = (cos * distance, sin * distance);
-    let mut read = |(x, y): (F<'g>, F<'g>)| {
-        let reading = cx.field_beside(args, [x, y])?;
-        let reading = cx.expect(reading, Number, "the field of `steer`", args.span("field"))?.number().ok_or(Failed)?;
-        cx.require_finite(&[reading.float], args.span("field")).map(|()| reading.float)
-    };
-    let front = read((x * distance, y * distance))?;
-    let (minus, plus) = (read(intrinsic::rotate(x, y, ahead, -aside))?, read(intrinsic::rotate(x, y, ahead, aside))?);
-    let way = intrinsic::steer(front, minus, plus, cx.random_bits()?);
-    cx.set_heading(way.mul_add(args.float("turn")?, heading), args.span)
-}
-
-fn deposit<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<()> {
-    let targets = cx.deposit_targets(args.expr("substrate").ok_or(Failed)?)?;
-    let (point, outside) = match args.get("at") {
-        Some(_) => cx.locate(&args.floats("at")?, cx.sensor_edges(), args.span)?,
-        None => (cx.here(args.name, args.span)?, cx.graph.truth(false)),
-    };
-    let (cell, species) = (cx.world.cell_index(&point), cx.particle(args.name, args.span)?.species);
-    let amount = args.value("amount")?;
-    // A whole family takes a list, with an amount for each member.
-    let listed = amount.items().filter(|amounts| amounts.len() == targets.len());
-    for (at, (layer, chosen)) in targets.into_iter().enumerate() {
-        let (amount, ty) = (listed.map_or(amount, |amounts| &amounts[at]), cx.layers[layer.0].stored.ty());
-        let amounts = cx.expect(amount.clone(), ty, "the `amount` of `deposit`", args.span("amount"))?;
-        let amounts = amounts.floats().ok_or(Failed)?;
-        cx.guarded(chosen, |cx| cx.require_finite(&amounts, args.span))?;
-        let index = (cx.scope.active() & chosen & !outside).select(cell, NOWHERE);
-        for (grid, amount) in cx.layers[layer.0].grids.clone().into_iter().zip(amounts) {
-            cx.deposits.made.push(Deposit { pool: cx.species[species.0].pool, grid, index, amount, span: args.span });
-        }
-    }
-    Ok(())
+    Ok(Value::Vector(sum.map(|part| part * (1.0 / sensors as f32)).to_vec()))
 }
 
 impl<'g> Lowering<'g> {
     /// A sensor beyond an edge that does not wrap is outside, even where a particle would bounce.
-    fn sensor_edges(&self) -> Edges {
+    pub(super) fn sensor_edges(&self) -> Edges {
         if self.world.edges == Edges::Wrap { Edges::Wrap } else { Edges::Absorb }
     }
 
-    /// The argument `field`, at an offset in quanta from here.
-    fn field_beside(&mut self, args: &Args<'g>, by: [F<'g>; 2]) -> Lowered<Value<'g>> {
+    /// Likewise for a sensor that reads nearby cells.
+    pub(super) fn sensor_outside(&self) -> Outside {
+        if self.world.edges == Edges::Wrap { Outside::Wrap } else { Outside::Zero }
+    }
+
+    /// The argument `sensors`.
+    pub(super) fn sensor_count(&mut self, args: &Args<'g>) -> Lowered<u32> {
+        Ok(self.whole(args.value("sensors")?, 2..=MAX_SENSORS, "`sensors`", args.span("sensors"))? as u32)
+    }
+
+    /// The point at an offset in quanta from here, and whether that is outside the world.
+    pub(super) fn point_beside(&mut self, args: &Args<'g>, by: [F<'g>; 2]) -> Lowered<(Vec<I<'g>>, B<'g>)> {
         let from = self.here(args.name, args.span)?;
-        let point = self.reach(&from, &by, self.sensor_edges(), args.span)?;
-        self.field_at(args, point)
+        self.reach(&from, &by, self.sensor_edges(), args.span)
+    }
+
+    /// What a sensor at an offset in quanta from here makes of the argument `field`: a finite number.
+    pub(super) fn reading(&mut self, args: &Args<'g>, by: [F<'g>; 2]) -> Lowered<F<'g>> {
+        let point = self.point_beside(args, by)?;
+        let reading = self.number_at(args, point)?;
+        self.require_finite(&[reading], args.span("field")).map(|()| reading)
+    }
+
+    /// The argument `field` at a point, where it must be a number.
+    pub(super) fn number_at(&mut self, args: &Args<'g>, point: (Vec<I<'g>>, B<'g>)) -> Lowered<F<'g>> {
+        let (value, what) = (self.field_at(args, point)?, format!("the field of `{}`", args.name));
+        Ok(self.expect(value, Number, &what, args.span("field"))?.number().ok_or(Failed)?.float)
     }
 
     /// The argument `field` at a point. Outside the world it is zero.
@@ -197,33 +168,5 @@ impl<'g> Lowering<'g> {
         }
         let mut parts = (0..).map(|part: usize| readings.iter().map(|reading| reading[part]).collect::<Vec<_>>());
         Ok(centre.map(|cell| parts.next().map_or(cell, |taps| combine(&taps))))
-    }
-
-    /// The layers that `target` may name, each with the condition under which it does.
-    fn deposit_targets(&mut self, target: &'g Expr) -> Lowered<Vec<(LayerId, B<'g>)>> {
-        let (base, index) = match &target.kind {
-            ExprKind::Index(base, index) => (&**base, Some(&**index)),
-            _ => (target, None),
-        };
-        let name = base.name().unwrap_or_default();
-        let Some(&(declared, Definition::Substrate(group))) = self.outline.names.get(name) else {
-            let help = suggestion(name, self.outline.substrates().map(|group| group.name.text.as_str()));
-            let problem = Problem::error(base.span, format!("no substrate is named {}", self.quote(base.span)));
-            return Err(self.fail(problem.help(help.unwrap_or("write `deposit substrate, amount`".to_owned()))));
-        };
-        self.used.insert(declared.span);
-        let layers = self.layers_of(name);
-        let member = match index {
-            _ if layers.is_empty() => return Err(Failed),
-            Some(_) if group.family.is_none() => return Err(self.not_a_family(base.span)),
-            Some(index) => {
-                let number = self.number(index, "an index")?;
-                Some(self.checked_index(number, layers.len(), index.span)?.word)
-            }
-            None => None,
-        };
-        let chosen = |at: u32| member.map_or(self.graph.truth(true), |member| member.equals(at));
-        let targets = layers.into_iter().zip(0..).map(|(layer, at)| (layer, chosen(at)));
-        Ok(targets.filter(|(_, chosen)| chosen.0.literal() != Some(0)).collect())
     }
 }

@@ -3,10 +3,10 @@
 use super::light::unit;
 use super::{Blend, Viewport};
 use crate::diagnostic::Span;
-use crate::ir::graph::{F, I};
+use crate::ir::graph::{F, I, Val};
 use crate::ir::op::intrinsic;
 use crate::ir::word::{Float, Int};
-use crate::ir::{Buffer, Domain, Effect, Node, Shape, Varies};
+use crate::ir::{Buffer, BufferId, Domain, Effect, Node, Shape, Varies};
 use crate::lower::builtins::{length, named_color, spread_hue};
 use crate::lower::plan::Task;
 use crate::lower::value::{Type, Value};
@@ -47,7 +47,8 @@ impl<'g> Lowering<'g> {
         let field = match value {
             Value::Color(_) => {
                 let color = self.resample_all(value, style.smooth)?;
-                return self.paint_color(&color, opacity, style.blend.unwrap_or(Blend::Over));
+                let paint = if self.is_pigment(value) { Self::paint_pigment } else { Self::paint_color };
+                return paint(self, &color, opacity, style.blend.unwrap_or(Blend::Over));
             }
             Value::Bool(truth) => truth.select(one, 0.0),
             Value::Vector(parts) => length(parts),
@@ -82,6 +83,34 @@ impl<'g> Lowering<'g> {
         let (channels, tables) = (color.floats().ok_or(Failed)?, self.canvas()?.tables);
         let light: Vec<F> = channels[..3].iter().map(|&channel| tables.light(channel)).collect();
         self.paint(&light, cover * unit(channels[3]), blend)
+    }
+
+    /// Whether each channel of `color` comes from that channel of a colour substrate.
+    fn is_pigment(&self, color: &Value<'g>) -> bool {
+        let reads = |channel: Val, grid: BufferId| {
+            let nodes = self.graph.reachable([channel.id], |_| false);
+            nodes.into_iter().any(|id| self.graph.get(id).node().buffer() == Some(grid))
+        };
+        let mut layers = self.layers.iter().filter(|layer| layer.stored.ty() == Type::Color);
+        layers.any(|layer| color.words().into_iter().zip(&layer.grids).all(|(channel, &grid)| reads(channel, grid)))
+    }
+
+    /// Paints a colour whose channels have faded together with its alpha, which must not dim them a second time.
+    fn paint_pigment(&mut self, color: &Value<'g>, cover: F<'g>, blend: Blend) -> Lowered<()> {
+        let (channels, tables) = (color.floats().ok_or(Failed)?, self.canvas()?.tables);
+        let (alpha, brightest) = (channels[3], channels[0].max(channels[1]).max(channels[2]));
+        // A channel above its alpha has not faded with it, as in `#ff000080`.
+        let dimming = brightest.gt(alpha).select(unit(alpha / brightest), 1.0);
+        let clear = alpha.like(1.0) - unit(alpha);
+        // Decay scales sRGB values, so what shows through is mixed in as those, and a fading colour keeps its hue.
+        let mixed = |(&channel, &under): (&F<'g>, &F<'g>)| match blend {
+            Blend::Add => tables.light(channel * dimming),
+            Blend::Over => {
+                tables.light((tables.level(under).to_float() * clear).mul_add(1.0 / 255.0, channel * dimming))
+            }
+        };
+        let light: Vec<F> = channels.iter().zip(&self.canvas()?.light).map(mixed).collect();
+        self.paint(&light, cover, blend)
     }
 
     /// The field at each pixel, from 0 to 1.

@@ -186,6 +186,12 @@ impl<'g> Lowering<'g> {
         self.canvas.as_mut().ok_or(Failed)
     }
 
+    /// How many pixels show the world along each axis, if this scope is a field that is being drawn.
+    pub fn drawn_pixels(&self) -> Option<[u32; 2]> {
+        let is_field = self.scope.role == Role::Render && self.scope.particle.is_none();
+        self.canvas.as_ref().filter(|_| is_field).map(|canvas| canvas.viewport.size)
+    }
+
     /// The lane's pixel, counted from the corner of the viewport, and whether it is inside that.
     fn pixel(&mut self) -> Lowered<([I<'g>; 2], B<'g>)> {
         let Viewport { picture, offset, size } = self.canvas()?.viewport;

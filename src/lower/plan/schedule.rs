@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::{Draft, Resource, Storage, Task};
 use crate::ir::graph::Graph;
-use crate::ir::{Action, BufferId, Effect, Node};
+use crate::ir::{Action, Buffer, BufferId, Domain, Effect, Node};
 
 /// The last kernel of a phase to read a buffer, and whether that one reads other lanes of it.
 #[derive(Clone, Copy)]
@@ -96,7 +96,8 @@ impl Storage {
     /// Zeroes each accumulator in the first kernel of its shape that may overwrite it.
     fn clear_accumulators(&self, graph: &Graph, kernels: &mut Vec<Task>, last_reads: &BTreeMap<BufferId, LastRead>) {
         for (&buffer, last) in last_reads.iter().filter(|(buffer, _)| self.accumulators.contains(buffer)) {
-            let Task { stage, domain, .. } = kernels[last.kernel];
+            let Buffer::Grid(shape) = self.buffers[buffer.index()] else { continue };
+            let (stage, domain) = (kernels[last.kernel].stage, Domain::Grid(shape));
             let fits = |at: &usize| kernels[*at].domain == domain && last.allows_write_in(*at);
             let at = (0..kernels.len()).find(fits).unwrap_or(kernels.len());
             if at == kernels.len() {
