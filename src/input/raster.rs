@@ -3,7 +3,7 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, Limits};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
 /// The most pixels in an image, and the most cells that are kept of a pattern.
 pub const MOST_PIXELS: u64 = 1 << 27;
@@ -39,12 +39,16 @@ impl Raster {
         let bytes = super::read_bytes(path, "an image")?;
         let format = image::guess_format(&bytes).map_err(|_| "it is not a PNG or JPEG file".to_owned())?;
         let name = format!("{format:?}").to_uppercase();
+        let damaged = || format!("the {name} data is damaged or cut short");
         let describe = |error: ImageError| match error {
             _ if !format.reading_enabled() => format!("it is a {name} file; save it as PNG or JPEG"),
             ImageError::Limits(_) => format!("it is too large; the limit is {MOST_PIXELS} pixels"),
             ImageError::Unsupported(_) => format!("this kind of {name} is not supported; save it as a plain PNG"),
-            _ => format!("the {name} data is damaged or cut short"),
+            _ => damaged(),
         };
+        if format == ImageFormat::Jpeg && !jpeg_is_whole(&bytes) {
+            return Err(damaged());
+        }
         let (mut reader, mut limits) = (ImageReader::with_format(Cursor::new(bytes), format), Limits::default());
         limits.max_alloc = Some(8 * MOST_PIXELS);
         reader.limits(limits);
@@ -84,4 +88,14 @@ impl Raster {
     pub fn has_transparency(&self) -> bool {
         self.0.color().has_alpha() && (0..self.0.height()).any(|y| self.row(y).iter().any(|tint| tint.0[3] < 1.0))
     }
+}
+
+/// Whether a JPEG has its end marker. The decoder would fill what is missing with grey, and say nothing.
+fn jpeg_is_whole(bytes: &[u8]) -> bool {
+    // The segments of metadata are skipped, since a thumbnail in one has an end marker of its own.
+    let mut rest = &bytes[2..];
+    while let [0xff, 0xe0..=0xfe, high, low, ..] = *rest {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    rest.windows(2).any(|pair| pair == [0xff, 0xd9])
 }
