@@ -5,6 +5,7 @@ use std::path::Path;
 
 /// The longest side, which keeps every coordinate within a `u32`.
 const MOST_CELLS: u32 = 2_000_000_000;
+const MOST_RUNS: usize = 1 << 25;
 /// `A` to `X` name this many states, and each prefix from `p` on names as many again.
 const LETTERS: u32 = 24;
 
@@ -73,6 +74,9 @@ impl Pattern {
             x = columns.end;
             if x > MOST_CELLS || y >= MOST_CELLS {
                 return Err(format!("on line {line} the pattern passes {MOST_CELLS} cells a side"));
+            }
+            if self.runs.len() == MOST_RUNS && state != 0 {
+                return Err(format!("on line {line} the pattern passes {MOST_RUNS} runs of live cells"));
             }
             self.size = [self.size[0].max(x), self.size[1].max(y + 1)];
             self.runs.extend((state != 0).then_some(Run { columns, row: y, state }));

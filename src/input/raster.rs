@@ -7,6 +7,7 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Li
 
 /// The most pixels in an image, and the most cells that are kept of a pattern.
 pub const MOST_PIXELS: u64 = 1 << 27;
+const MOST_ALONG: u32 = 65_536;
 /// A channel at full strength.
 const FULL: f64 = 65_535.0;
 
@@ -54,8 +55,10 @@ impl Raster {
         reader.limits(limits);
         let mut decoder = reader.into_decoder().map_err(describe)?;
         let (width, height) = decoder.dimensions();
-        if !(1..=MOST_PIXELS).contains(&(u64::from(width) * u64::from(height))) {
-            return Err(format!("it is {width}x{height}, and the limit is {MOST_PIXELS} pixels"));
+        if width.max(height) > MOST_ALONG || !(1..=MOST_PIXELS).contains(&(u64::from(width) * u64::from(height))) {
+            return Err(format!(
+                "it is {width}x{height}, and the limit is {MOST_PIXELS} pixels and {MOST_ALONG} a side"
+            ));
         }
         let orientation = decoder.orientation().map_err(describe)?;
         let mut image = DynamicImage::from_decoder(decoder).map_err(describe)?;

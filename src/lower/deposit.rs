@@ -25,7 +25,7 @@ const MAX_ROUNDS: u32 = 60_000;
 /// The most words and rows in a family's shared grid, which every adapter can bind and dispatch.
 const MAX_SHARED: (usize, usize) = (1 << 25, 1 << 16);
 /// A shared grid is slower to read, so it pays only with a deposit for every so many cells.
-const CELLS_PER_HIT: u64 = 4;
+const CELLS_PER_HIT: u64 = 2;
 
 /// One rule's deposit into one component of a substrate.
 pub struct Deposit<'g> {

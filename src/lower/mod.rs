@@ -201,7 +201,10 @@ impl<'g> Lowering<'g> {
 
         let (painting, (end, until)) = (painting?, until?.unzip());
         let finished: Vec<Pool> = self.pools.iter().map(pool::PoolLayout::finish).collect();
-        let period = |pool: PoolId| if self.pools[pool.index()].grows { SORT_EVERY_WITH_BIRTHS } else { SORT_EVERY };
+        // Particles that roam over a family of substrates fill the cache that many times sooner.
+        let members = self.layers.iter().map(|layer| layer.member + 1).max().unwrap_or(1);
+        let usual = (SORT_EVERY / members).max(SORT_EVERY_WITH_BIRTHS);
+        let period = |pool: PoolId| if self.pools[pool.index()].grows { SORT_EVERY_WITH_BIRTHS } else { usual };
         let mut start = vec![Phase::of(grids), Phase::of(particles)];
         start.extend(pools.iter().map(|&pool| Phase::Tidy { pool, every: 1 }));
         let mut step: Vec<Phase> =
