@@ -5,18 +5,22 @@
 mod brute;
 #[cfg(feature = "cli")]
 mod command;
+mod deposits;
 mod determinism;
 mod diagnostics;
 mod expressions;
 mod forces;
 mod gallery;
+mod gallery_trails;
 mod harness;
+mod images;
 mod kinetics;
 mod lifecycle;
 mod measures;
 mod motion;
 mod mutations;
 mod neighbours;
+mod noise;
 #[cfg(feature = "cli")]
 mod outputs;
 mod pictures;

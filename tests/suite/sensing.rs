@@ -1,4 +1,4 @@
-//! What particles read from substrates, and what they add to them.
+//! What particles read from substrates.
 
 use crate::harness::*;
 
@@ -69,75 +69,128 @@ fn particles_sense_the_step_as_it_began_and_deposit_where_they_are() {
     assert_eq!(state.column("p", "read"), [32.0]);
 }
 
-#[test]
-fn a_million_deposits_in_one_cell_all_land() {
-    let text = "
-        world { size: 3x3 }
-        substrate even { }; substrate bounded { }; substrate unbounded { }; substrate cancelled { }
-        species p {
-          count: 1_000_000; position: center
-          var load = (1 + index % 4) * 1000
-          deposit even, 5
-          deposit bounded, clamp(-load, -200, 0)
-          deposit unbounded, load
-          deposit cancelled, load - 2500
-        }";
-    let state = run_large(text, 2);
-    for (name, right) in [("even", 1e7), ("bounded", -4e8), ("unbounded", 5e9), ("cancelled", 0.0)] {
-        assert_eq!(state.cells(name), [0.0, 0.0, 0.0, 0.0, right, 0.0, 0.0, 0.0, 0.0], "{name}");
-    }
+/// The cell of a 12x9 world of cells 2 wide that holds a point, unless that is beyond an edge.
+fn cell_at([x, y]: [f64; 2], edges: &str) -> Option<usize> {
+    let inside = edges == "wrap" || ((0.0..24.0).contains(&x) && (0.0..18.0).contains(&y));
+    inside.then(|| (y.rem_euclid(18.0) / 2.0) as usize * 12 + (x.rem_euclid(24.0) / 2.0) as usize)
+}
+
+fn beside([x, y]: [f64; 2], distance: f64, degrees: f64) -> [f64; 2] {
+    [x + distance * degrees.to_radians().cos(), y + distance * degrees.to_radians().sin()]
+}
+
+/// Checks that two angles in degrees point the same way.
+#[track_caller]
+fn assert_faces(got: f64, right: f64) {
+    assert_near((got - right + 180.0).rem_euclid(360.0), 180.0, 1e-3);
 }
 
 #[test]
-fn uneven_deposits_add_up_at_any_scale() {
-    let text = "
-        param scale = 1
-        world { size: 13x7 }
-        substrate s { }; substrate flow { start: (0, 0) }; substrate own[2] { }
-        species p[2] {
-          count: 1500
-          var load = normal() * scale
-          deposit s, load
-          deposit flow, (load, -2 * load)
-          if load > 0 { deposit own[kind], load }
-        }";
-    for scale in [1e-15, 1.0, 1e25] {
-        let state = run(&text.replace("scale = 1", &format!("scale = {scale:e}")), 1);
-        let mut all = vec![0.0; 13 * 7];
-        for member in 0..2 {
-            let [x, y, load] = ["x", "y", "load"].map(|name| state.column(&format!("p[{member}]"), name));
-            let mut own = vec![0.0; 13 * 7];
-            for i in 0..1500 {
-                let cell = y[i] as usize * 13 + x[i] as usize;
-                all[cell] += load[i];
-                own[cell] += load[i].max(0.0);
+fn a_wide_sensor_takes_the_mean_of_its_cells() {
+    type Field = fn([f64; 2], f64, f64) -> f64;
+    // Of the cell alone; linear, with parts of the particle's own; and neither.
+    let fields: [(&str, u32, Field); 3] = [
+        ("s[0]^2 + position.x / 50", 5, |s, _, x| s[0] * s[0] + x / 50.0),
+        ("s[if taste > 0.5 then 1 else 0] - taste * s[0] / 2 + taste", 4, |s, taste, _| {
+            s[usize::from(taste > 0.5)] - taste * s[0] / 2.0 + taste
+        }),
+        ("abs(s[1] - taste)", 2, |s, taste, _| (s[1] - taste).abs()),
+    ];
+    for edges in ["wrap", "bounce"] {
+        let species = fields.iter().enumerate().map(|(i, (field, width, _))| {
+            format!(
+                "species p{i} {{
+                   count: 150; var taste = random(); var before = heading
+                   steer {field}, distance: 5, spread: 50deg, turn: 20deg, width: {width}
+                 }}\n"
+            )
+        });
+        let world = format!("world {{ size: 24x18; cell: 2; edges: {edges} }}; substrate s[2] {{ start: random() }}\n");
+        let state = run(&(world + &species.collect::<String>()), 1);
+        let layers = [state.cells("s[0]"), state.cells("s[1]")];
+        for (i, &(_, width, field)) in fields.iter().enumerate() {
+            let name = format!("p{i}");
+            let [taste, before, after] = ["taste", "before", "heading"].map(|it| state.column(&name, it));
+            for (at, position) in state.positions(&name).into_iter().enumerate() {
+                let [minus, front, plus] = [-50.0, 0.0, 50.0].map(|side| {
+                    let [x, y] = beside(position, 5.0, before[at] + side);
+                    let half = f64::from(width) / 2.0;
+                    let offsets = (-3..=3).map(f64::from).map(|by| (2.0 * by, (half + 0.5 - by.abs()).clamp(0.0, 1.0)));
+                    let square = offsets.clone().flat_map(|across| offsets.clone().map(move |down| (across, down)));
+                    let terms = square.filter_map(|((dx, across), (dy, down))| {
+                        let cell = cell_at([x, y], edges).and(cell_at([x + dx, y + dy], edges))?;
+                        let centre = (cell % 12 * 2 + 1) as f64;
+                        Some(across * down * field([layers[0][cell], layers[1][cell]], taste[at], centre))
+                    });
+                    terms.sum::<f64>()
+                });
+                let turn = after[at] - before[at];
+                if front < minus.min(plus) {
+                    assert_near(turn.to_radians().sin().abs(), 20f64.to_radians().sin(), 1e-4);
+                } else if front > minus.max(plus) || minus == plus {
+                    assert_faces(turn, 0.0);
+                } else {
+                    assert_faces(turn, 20f64.copysign(plus - minus));
+                }
             }
-            assert_all_near(&state.cells(&format!("own[{member}]")), &own, 1e-5 * scale);
         }
-        assert_all_near(&state.cells("s"), &all, 1e-5 * scale);
-        let flow: Vec<f64> = all.iter().flat_map(|sum| [*sum, -2.0 * sum]).collect();
-        assert_all_near(&state.cells("flow"), &flow, 2e-5 * scale);
     }
 }
 
-/// A limit that is far above the amounts must not cost them their precision.
 #[test]
-fn small_deposits_under_a_generous_limit_are_kept() {
-    let text = "
-        world { size: 1x1 }
-        substrate s { }
-        species p { count: 100; var load = 1e-7; deposit s, clamp(load, 0, 255) }";
-    assert_near(run(text, 1).cells("s")[0], 1e-5, 1e-10);
-}
-
-#[test]
-fn a_deposit_at_a_point_beyond_an_edge_wraps_or_is_lost() {
-    for edges in EDGES {
+fn rings_of_sensors_find_the_highest_reading_and_the_slope() {
+    for edges in ["wrap", "absorb"] {
         let text = format!(
-            "world {{ size: 3x1; edges: {edges} }}
-             substrate s {{ }}
-             species p {{ count: 2; deposit s, -1.5, at: (1.5, 0); deposit s, step + 1, at: (-0.5, 0.5) }}"
+            "world {{ size: 24x18; cell: 2; edges: {edges} }}
+             substrate s {{ start: random(1, 2) }}
+             substrate slope {{ start: (0, 0); slope = uphill(s, distance: 4.5, sensors: 3) }}
+             species p {{
+               count: 200; var before = heading; var slope_here = (0, 0); var turns = [0deg, 0deg]
+               slope_here = uphill(s, distance: 4.5, sensors: 3)
+               snap s, attract: 7, sensors: 5; let lured = heading; heading = before
+               snap s, repel: 4, sensors: 5; turns = [lured, heading]; heading = before
+               snap s, attract: 7, repel: 4, sensors: 5
+             }}"
         );
-        assert_eq!(run(&text, 2).cells("s"), [0.0, -6.0, if edges == "wrap" { 6.0 } else { 0.0 }]);
+        let state = run(&text, 1);
+        let cells = state.cells("s");
+        let read =
+            |from, distance, degrees| cell_at(beside(from, distance, degrees), edges).map_or(0.0, |it| cells[it]);
+        let slope = |from: [f64; 2]| {
+            let terms = [0.0, 120.0, 240.0].map(|way| beside([0.0; 2], read(from, 4.5, way), way));
+            [0, 1].map(|axis| mean(terms.map(|term| term[axis])))
+        };
+        let centres = (0..108).map(|cell| [cell % 12, cell / 12].map(|at| f64::from(2 * at + 1)));
+        assert_all_near(&state.cells("slope"), &centres.flat_map(slope).collect::<Vec<_>>(), 1e-5);
+
+        let [before, lured, repelled, both] =
+            ["before", "turns[0]", "turns[1]", "heading"].map(|it| state.column("p", it));
+        let slopes = state.vectors("p", ["slope_here.x", "slope_here.y"]);
+        for (i, position) in state.positions("p").into_iter().enumerate() {
+            assert_all_near(&slopes[i], &slope(position), 1e-5);
+            let [lure, foe] = [7.0, 4.0].map(|distance| {
+                let ring = (0..5).map(|at| before[i] + 72.0 * f64::from(at));
+                ring.map(|way| (read(position, distance, way), way)).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap()
+            });
+            assert_faces(lured[i], lure.1);
+            assert_faces(repelled[i], foe.1 + 180.0);
+            assert_faces(both[i], if foe.0 > lure.0 { foe.1 + 180.0 } else { lure.1 });
+        }
     }
+}
+
+#[test]
+fn level_ground_turns_nothing_and_a_tie_favours_neither_side() {
+    let text = "
+        world { size: 40x40 }
+        substrate level { start: 0.7 }
+        species calm {
+          count: 1; heading: 33deg; var slope = (1, 1)
+          snap level, attract: 5, repel: 3; snap level, repel: 3, sensors: 3; slope = uphill(level, distance: 3)
+        }
+        species torn { count: 2000; position: center; heading: 0; snap round(abs(position.y - 20)), attract: 9 }";
+    let state = run(text, 1);
+    assert_eq!(["heading", "slope.x", "slope.y"].map(|it| state.column("calm", it)[0]), [33.0, 0.0, 0.0]);
+    assert!(state.column("torn", "heading").iter().all(|heading| [90.0, 270.0].contains(heading)));
+    assert_mean(state.column("torn", "heading").iter().copied(), 180.0);
 }

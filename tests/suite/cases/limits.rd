@@ -98,13 +98,10 @@ render {
 === refused-by-name
 wall position.x < 3
 //^^ error: `wall` is not supported yet
-substrate s { start: noise(position, 0) }
-//                   ^^^^^ error: `noise` is not supported yet
 substrate t { advect (1, 0) }
 //            ^^^^^^ error: `advect` is not supported yet
-species ant { exclusive: true; deposit s, 1, radius: 3 }
+species ant { exclusive: true }
 //            ^^^^^^^^^ error: `exclusive:` is not supported yet
-//                                           ^^^^^^ error: `radius:` of `deposit` is not supported yet
 render { glow 3; zoom: 2 }
 //       ^^^^ error: `glow` is not supported yet
 //               ^^^^ error: `zoom:` is not supported yet

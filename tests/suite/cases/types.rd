@@ -149,7 +149,7 @@ measure named = add(1, c: 2)
 substrate s { }
 species ant { deposit (s, 1) }
 //            ^^^^^^^^^^^^^^ error: `deposit` needs its `amount`
-//            help: a rule takes no parentheses: write `deposit substrate, amount, [at:]`
+//            help: a rule takes no parentheses: write `deposit substrate, amount, [radius:], [stamp:], [at:]`
 
 === sensor-of-a-single-value
 substrate s { }

@@ -1,0 +1,23 @@
+// The free-running slime mould: millions of agents that pass through each other, and only a trail to bind them.
+param side = 1280 in 256..4096
+param agents = 3_000_000 in 100_000..50_000_000
+param reach = 14 in 5..60
+
+world { size: (side, side) }
+
+substrate trail { blur box: 3; decay 0.2 }
+
+species mold {
+  count: agents
+  position: in_disc(center, 0.3 * side)
+  heading: angle(position - center) + 50deg * normal()
+  steer trail, distance: reach, spread: 20deg, turn: 12deg
+  forward 1.5
+  deposit trail, 1
+}
+
+render {
+  frames: 100
+  every: 2
+  draw trail / (trail + 30), levels: 0..0.95, gamma: 0.8, palette: [#010308, #0b2a3d, #1b8a8a, #c9e88a, #fffff0]
+}
