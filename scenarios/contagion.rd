@@ -29,7 +29,7 @@ species mold {
 measure infected = count(over: mold, where: sick)
 
 render {
-  frames: 100
-  every: 4
+  frames: 90
+  every: 3
   draw crowd[kind] / (crowd[kind] + 12), levels: 0.05..0.85, color: [#58c8ff, #ff5230][kind]
 }

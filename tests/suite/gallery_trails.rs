@@ -127,7 +127,7 @@ fn pair_forces_give_the_strands_a_thickness() {
 
 #[test]
 fn gardeners_start_the_waves_and_ride_them() {
-    let garden = |sowing| after("gardeners", &["side=128", "agents=1500", sowing], 80);
+    let garden = |sowing| after("gardeners", &["side=128", "agents=600", sowing], 80);
     assert!(garden("sowing=0").cells("medium").iter().all(|&it| it == 0.0));
     let state = garden("sowing=0.0006");
     let medium = state.cells("medium");

@@ -16,7 +16,7 @@ use crate::lower::{Failed, Lowered, Lowering};
 /// The most rows or columns.
 const MAX_SIDE: usize = 128;
 /// The most entries in a stamp that changes over time, and in one that differs between particles. Each is code.
-const MAX_CHANGING: usize = 1024;
+const MAX_CHANGING: usize = 289;
 const MAX_PERSONAL: usize = 81;
 /// How many cells the three interpolations can carry an entry, along the stamp's rows and along its columns.
 const SMEAR: [f64; 2] = [2.14, 1.71];

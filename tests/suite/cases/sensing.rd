@@ -119,7 +119,7 @@ species p {
 //                     ^^^^^^^^^^^^^^^^^^^^ error: a stamp can be at most 128x128, not 640x480
 //                     help: each of its pixels or entries covers one cell
   deposit s, 1, stamp: [[step for x in 0..40] for y in 0..40]
-//                     ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ error: a stamp that changes over time can have at most 1024 entries, not 1600
+//                     ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ error: a stamp that changes over time can have at most 289 entries, not 1600
 //                     help: deposit several fixed stamps instead, each with an amount that changes
   deposit s, 1, stamp: [[own for x in 0..10] for y in 0..10]
 //                     ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ error: a stamp that differs between particles can have at most 81 entries, not 100
