@@ -126,13 +126,14 @@ fn pair_forces_give_the_strands_a_thickness() {
 }
 
 #[test]
-fn gardeners_start_the_waves_and_ride_them() {
+fn gardeners_start_the_waves_and_break_them() {
     let garden = |sowing| after("gardeners", &["side=128", "agents=600", sowing], 80);
     assert!(garden("sowing=0").cells("medium").iter().all(|&it| it == 0.0));
     let state = garden("sowing=0.0006");
-    let medium = state.cells("medium");
-    let under = state.positions("gardener").into_iter().map(|[x, y]| medium[y as usize * 128 + x as usize]);
-    assert_above(mean(under), 1.2 * mean(medium.iter().copied()));
+    let (medium, trodden) = (state.cells("medium"), state.cells("trodden"));
+    let firing: Vec<f64> = medium.iter().zip(&trodden).filter(|it| *it.0 == 24.0).map(|it| *it.1).collect();
+    assert!(firing.len() > 100 && firing.iter().all(|&it| it < 0.25));
+    assert_above(mean(trodden.iter().map(|&it| f64::from(it >= 0.25))), 0.1);
 }
 
 #[test]
