@@ -1,4 +1,4 @@
-//! The cells that one particle's deposit reaches, and the weight of each. A disc or a stamp takes a loop's round a cell.
+//! The cells that one particle's deposit reaches, and the weight of each. A disc or a stamp is a loop over cells.
 
 mod stamp;
 
