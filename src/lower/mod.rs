@@ -7,13 +7,16 @@
 pub mod builtins;
 mod deposit;
 mod expr;
+mod files;
 mod forces;
+mod imprint;
 mod index;
 mod links;
 mod names;
 mod number;
 mod offspring;
 mod operators;
+mod overlay;
 mod pairs;
 mod particle;
 mod picture;
@@ -115,6 +118,8 @@ pub struct Lowering<'g> {
     looks: Vec<Task>,
     census: offspring::Census,
     inputs: Vec<std::path::PathBuf>,
+    files: files::Files,
+    overlays: overlay::Overlays,
     canvas: Option<picture::Canvas<'g>>,
 }
 
@@ -151,6 +156,8 @@ pub fn lower(declarations: &[Declaration], sources: &Sources, overrides: &Overri
         deposits: deposit::Deposits::default(),
         looks: Vec::new(),
         inputs: Vec::new(),
+        files: files::Files::default(),
+        overlays: overlay::Overlays::default(),
         census: offspring::Census::default(),
         canvas: None,
     };
@@ -180,8 +187,7 @@ impl<'g> Lowering<'g> {
         let checks = Task::new("globals", Domain::Once, self.global_checks.values().flatten().cloned().collect());
         let (until, forces, limit) = (self.until(), self.forces(), self.limit());
         let mut act: Vec<Task> = pools.iter().map(|&pool| self.act(pool, &forces)).collect();
-        let [beside, after] = self.land_deposits();
-        act.extend(beside);
+        let after = self.land_deposits(&mut act);
         let reactions = self.react();
         let (census, overruns) = self.keep_census(limit.unwrap_or(0));
         let spread = self.spread();
@@ -196,7 +202,10 @@ impl<'g> Lowering<'g> {
 
         let (painting, (end, until)) = (painting?, until?.unzip());
         let finished: Vec<Pool> = self.pools.iter().map(pool::PoolLayout::finish).collect();
-        let period = |pool: PoolId| if self.pools[pool.index()].grows { SORT_EVERY_WITH_BIRTHS } else { SORT_EVERY };
+        // Particles that roam over a family of substrates fill the cache that many times sooner.
+        let members = self.layers.iter().map(|layer| layer.member + 1).max().unwrap_or(1);
+        let usual = (SORT_EVERY / members).max(SORT_EVERY_WITH_BIRTHS);
+        let period = |pool: PoolId| if self.pools[pool.index()].grows { SORT_EVERY_WITH_BIRTHS } else { usual };
         let mut start = vec![Phase::of(grids), Phase::of(particles)];
         start.extend(pools.iter().map(|&pool| Phase::Tidy { pool, every: 1 }));
         let mut step: Vec<Phase> =
