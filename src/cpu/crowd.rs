@@ -81,7 +81,7 @@ impl<'a> Crowd<'a> {
         pending: &mut [u16],
         totals: &mut [Vec<Total>],
     ) {
-        let [x, y, reach, ..] = self.sweep.inputs.map(|slot| table[slot]);
+        let [x, y, reach, limit, _] = self.sweep.inputs.map(|slot| table[slot]);
         let mut lane = 0;
         while lane < tile.lanes {
             let (mut lanes, mut size, mut widest) = ([0; PARTY], 0, 0);
@@ -106,7 +106,8 @@ impl<'a> Crowd<'a> {
                 let itself = if self.sweep.among_itself { tile.x as u32 } else { 1 << 31 };
                 let party = Party { lanes, size, middle, itself };
                 let half = [0, 1].map(|i| (high[i] - middle[i]) as i32);
-                let outline = Outline { middle, half, limit: widest as f32 * widest as f32 * 1.000_001 };
+                let limit = lanes.iter().fold(0.0, |most: f32, &lane| most.max(f32::from_bits(limit.lane(lane))));
+let outline = Outline { middle, half, limit: limit * 1.000_001 };
                 simd.vectorize(
                     #[inline(always)]
                     || self.search(simd, table, &party, (outline, widest), totals),

@@ -16,10 +16,10 @@ pub struct Case {
     pub size: [f64; 2],
     pub range: f64,
     /// Tenths of the particles that lie in a square of side `spread`, whose corner is `knot`.
-    clumped: usize,
-    knot: [f64; 2],
-    spread: f64,
-    seed: u64,
+    pub clumped: usize,
+    pub knot: [f64; 2],
+    pub spread: f64,
+    pub seed: u64,
 }
 
 /// How one point lies from another.

@@ -165,3 +165,31 @@ fn a_long_search_that_is_run_in_slices_reaches_each_lane_once() {
         substrate seen { seen += count(over: a, range: all) }";
     assert!(agreed(&compile(cells), 2, &fast_engines()).cells("seen").iter().all(|&seen| seen == 2000.0));
 }
+
+/// Large crowded pools are searched in other ways, on both back ends. Some particles are twins, and some are dead.
+#[test]
+fn crowds_see_what_brute_force_sees() {
+    let text = "param liking = [[0.5, -0.2, 0.1], [0.3, 0.8, -0.6], [0, 0.4, 0.2]]
+        species a[3] {
+          count: 1367; position: if index < 9 then knot else start(index)
+          var near = 0; var pull = (0, 0); var closest = (0, 0); var id = index
+          near = count(over: a, range: reach); closest = nearest(over: a[1], range: reach)
+          pull = velocity; velocity = (0, 0)
+          if step == 0 and id == 700 { die }
+        }
+        force on: a, from: a, range: reach, pull: tent(r / reach, liking[kind, other.kind])";
+    let case = |edges, size, range, clumped, knot, spread| Case { edges, size, range, clumped, knot, spread, seed: 1 };
+    for case in [
+        case("wrap", [97.0, 61.0], 4.5, 1, [96.5, 0.0], 2.0),
+        case("wrap", [700.0, 7.0], 5.0, 0, [0.0; 2], 0.0),
+        case("wrap", [90_000.0, 70_000.0], 3.0, 9, [89_990.0, 300.0], 50.0),
+        case("bounce", [61.0, 97.0], 4.5, 0, [60.9, 96.9], 0.0),
+    ] {
+        let state = agreed(&case.scenario(text), 2, &fast_engines());
+        let points = ["a[0]", "a[1]", "a[2]"].map(|name| state.positions(name)).concat();
+        let counts = state.column("a[0]", "near").iter().enumerate();
+        let right = |lane: usize| Some(case.around(points[lane], Some(lane), &points, |_| case.range)?.len() as f64);
+        let checked = counts.filter_map(|(lane, &got)| right(lane).map(|right| assert_eq!(got, right, "{case:?}")));
+        assert!(checked.count() > 1300);
+    }
+}
