@@ -4,11 +4,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::ir::machine::{Cursor, Machine, MachineError, StageTimes};
+use crate::ir::recurrence::{MAX_TURNS, Recurrence, SLOTS};
 use crate::ir::search::{Fold, FoldKind, PairPart, separation, squared, twin_offset};
 use crate::ir::word::{Float, Int};
-use crate::ir::{
-    Action, Buffer, BufferId, DEAD, Domain, Effect, GlobalId, Kernel, Node, Plan, PoolId, Program, Shape, add_wide,
-};
+use crate::ir::{Action, Buffer, BufferId, DEAD, Domain, Effect, GlobalId, Kernel, Node, Plan, PoolId, Program, Shape};
 
 #[derive(Clone)]
 pub struct Oracle {
@@ -65,12 +64,12 @@ impl Oracle {
     fn apply(&mut self, effect: &Effect, lane: usize, values: &[u32]) {
         match *effect {
             Effect::Store { buffer, value } => self.buffers[buffer.index()][lane] = values[value.index()],
-            Effect::Scatter { low, high, index, amount } => {
+            Effect::Scatter { buffer: low, merge, index, amount } => {
                 let index = values[index.index()] as usize;
                 let Some(&before) = self.buffers[low.index()].get(index) else { return };
-                let [sum, carry] = add_wide([before, 0], i64::from(values[amount.index()] as i32));
+                let [sum, carry] = merge.apply(before, values[amount.index()]);
                 self.buffers[low.index()][index] = sum;
-                if let Some(high) = high {
+                if let Some(high) = merge.high() {
                     let word = &mut self.buffers[high.index()][index];
                     *word = word.wrapping_add(carry);
                 }
@@ -138,8 +137,26 @@ impl Lane<'_> {
             (Node::Pair { part: PairPart::Lane, .. }, Some((other, _))) => other as u32,
             (Node::Other { column, .. }, Some((other, _))) => buffers[column.index()].get(other).copied().unwrap_or(0),
             (Node::Fold(fold), None) => self.fold(fold, values),
+            (Node::Ended { of, slot }, _) => self.iterate(of, values)[usize::from(slot)],
             _ => 0,
         }
+    }
+
+    /// Works the whole kernel out again for each turn.
+    fn iterate(&self, of: Recurrence, values: &[u32]) -> [u32; SLOTS] {
+        let (mut slots, mut again) = (std::array::from_fn(|slot| values[of.inputs[slot].index()]), Vec::new());
+        for _ in 0..MAX_TURNS {
+            self.kernel.evaluate(&mut again, |node, so_far| match *node {
+                Node::Carried(slot) => slots[usize::from(slot)],
+                Node::Fold(_) | Node::Ended { .. } => values.get(so_far.len()).copied().unwrap_or(0),
+                _ => self.read(node, so_far),
+            });
+            slots = std::array::from_fn(|slot| again[of.inputs[SLOTS + slot].index()]);
+            if again[of.again().index()] == 0 {
+                return slots;
+            }
+        }
+        unreachable!("lowering bounds the turns")
     }
 
     /// Tries every particle of the pool, and works the whole kernel out again for each that is in range.
@@ -164,7 +181,7 @@ impl Lane<'_> {
                 };
                 let pair = Self { neighbour: Some((other, offset.into())), ..*self };
                 self.kernel.evaluate(&mut again, |node, so_far| match node {
-                    Node::Fold(_) => values.get(so_far.len()).copied().unwrap_or(0),
+                    Node::Fold(_) | Node::Ended { .. } => values.get(so_far.len()).copied().unwrap_or(0),
                     _ => pair.read(node, so_far),
                 });
                 let terms = fold.terms().map(|term| again[term.index()]);

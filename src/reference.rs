@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::check::BlockKind;
-use crate::lower::builtins::{FORCE, FUNCTIONS, REACT, palette_names, verbs};
+use crate::lower::builtins::{FORCE, FUNCTIONS, REACT, WALL, palette_names, verbs};
 
 /// Every property, rule and function of the language, as Markdown.
 pub fn reference() -> String {
@@ -26,8 +26,8 @@ pub fn reference() -> String {
         let rules = verbs(block).map(|verb| format!("`{}` | {}", verb.usage(true), verb.help));
         table(&format!("Rules of `{}`", block.keyword()), &["Rule", "Effect"], rules.collect());
     }
-    let declarations = [REACT, FORCE].map(|it| format!("`{}` | {}", it.usage(true), it.help));
-    table("Reactions and forces", &["Declaration", "Meaning"], declarations.to_vec());
+    let declarations = [REACT, FORCE, WALL].map(|it| format!("`{}` | {}", it.usage(true), it.help));
+    table("Reactions, forces and walls", &["Declaration", "Meaning"], declarations.to_vec());
     for (title, functions) in FUNCTIONS {
         let rows = functions.iter().map(|function| format!("`{}` | {}", function.usage(false), function.help));
         table(title, &["Function", "Gives"], rows.collect());

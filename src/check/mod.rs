@@ -48,6 +48,7 @@ pub struct Outline<'a> {
     pub functions: BTreeMap<&'a str, &'a Function>,
     pub reactions: Vec<&'a Reaction>,
     pub forces: Vec<&'a Call>,
+    pub walls: Vec<&'a Call>,
     pub world: Option<&'a Block>,
     pub render: Option<&'a Block>,
 }
@@ -95,7 +96,7 @@ impl<'a> Outline<'a> {
             Declaration::Render(block) => return single_block(&mut self.render, block, BlockKind::Render, problems),
             Declaration::React(reaction) => return self.reactions.push(reaction),
             Declaration::Force(call) => return self.forces.push(call),
-            Declaration::Wall(call) => return problems.push(planned(call.name.span, "`wall`")),
+            Declaration::Wall(call) => return self.walls.push(call),
         };
         match reserved(name) {
             Some(problem) => problems.push(problem),

@@ -45,8 +45,7 @@ impl BlockKind {
     /// Properties of the language that are refused for now.
     pub fn planned(self) -> &'static [&'static str] {
         match self {
-            Self::World | Self::Substrate => &[],
-            Self::Species => &["exclusive"],
+            Self::World | Self::Species | Self::Substrate => &[],
             Self::Render => &["view", "zoom", "loop"],
         }
     }
@@ -57,7 +56,7 @@ const WORLD: &[Property] = &[
     property("edges", "`wrap`", "`wrap` joins opposite edges, `bounce` reflects, and `absorb` removes what leaves"),
     property("seed", "`1`", "The whole number that every random draw follows from"),
     property("dt", "`1`", "The time that one step stands for. It scales `rate:`, `diffuse` and `time`"),
-    property("cell", "`1`", "The width of a substrate cell, which must divide the size"),
+    property("cell", "`1`", "The width of a cell of substrates, walls and exclusion, which must divide the size"),
     property(
         "limit",
         "20 million, or twice the start",
@@ -74,6 +73,7 @@ const SPECIES: &[Property] = &[
     property("velocity", "`(0, 0)`", "The starting velocity. A particle with one moves by it when its rules end"),
     property("friction", "`0`", "The share of velocity lost each step"),
     property("max_speed", "none", "A cap on the length of the velocity"),
+    property("exclusive", "`false`", "Whether it keeps other exclusive particles out of its cell"),
     property("color", "evenly spread hues", "The colour of its dots"),
     property("radius", "by how crowded the world is", "The radius of its dots, in world units"),
 ];

@@ -112,7 +112,7 @@ impl<'a> Abreast<'a> {
                 #[inline(always)]
                 |at, []| [spread(simd, [tag(2 * at), tag(2 * at + 1)])],
             );
-            self.by_kind.iter_mut().for_each(|worker| worker.pairs(rows * PARTY));
+            self.by_kind.iter_mut().for_each(|worker| worker.over(rows * PARTY));
         }
     }
 
@@ -135,7 +135,7 @@ impl<'a> Abreast<'a> {
                 #[inline(always)]
                 || self.read_neighbours(simd, &lanes.as_chunks().0[..2 * blocks]),
             );
-            self.body.pairs(rows * PARTY);
+            self.body.over(rows * PARTY);
             for folding in &self.code.foldings {
                 outlined(
                     simd,

@@ -11,8 +11,12 @@ use super::fusion::{self, Fused};
 use super::loops::{Fold, Routine, Slots, routine};
 use super::sweep::{self, SweepCode};
 use super::taps::{Halo, Tap};
+use super::turns::TurnCode;
 use crate::ir::op::{Op, formula};
-use crate::ir::{BufferId, CauseId, Domain, Effect, GlobalId, Kernel, Loop, Node, NodeId, Pool, PoolId, Tally, Varies};
+use crate::ir::recurrence::Recurrence;
+use crate::ir::{
+    BufferId, CauseId, Domain, Effect, GlobalId, Kernel, Loop, Merge, Node, NodeId, Pool, PoolId, Tally, Varies,
+};
 
 /// What an entry of the operand table points at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -74,6 +78,7 @@ pub enum Instruction {
         value: usize,
     },
     Search(usize),
+    Iterate(usize),
 }
 
 /// What code is compiled for.
@@ -90,8 +95,8 @@ pub struct Code {
     pub sources: Vec<Source>,
     pub registers: usize,
     pub instructions: Vec<Instruction>,
-    /// The low and high buffers of each scatter.
-    pub targets: Vec<(BufferId, Option<BufferId>)>,
+    /// What each scatter writes.
+    pub targets: Vec<(BufferId, Merge)>,
     pub tallies: Vec<Tally>,
     /// The buffers that tiles pass through in order, each with the lowest row that is read below the tile's own.
     pub streams: Vec<(BufferId, usize)>,
@@ -99,6 +104,7 @@ pub struct Code {
     /// The slots that point into buffers.
     pub windows: Vec<(usize, BufferId)>,
     pub sweeps: Vec<SweepCode>,
+    pub recurrences: Vec<TurnCode>,
     /// The column that each `Bear` fills.
     pub born: Vec<(PoolId, BufferId)>,
 }
@@ -169,6 +175,7 @@ impl Code {
                 stored: buffers,
                 windows: Vec::new(),
                 sweeps: Vec::new(),
+                recurrences: Vec::new(),
                 born: Vec::new(),
             },
         };
@@ -178,11 +185,22 @@ impl Code {
         compiler.code
     }
 
+    /// The code that it runs over private arrays.
+    pub fn bodies(&self) -> impl Iterator<Item = &Self> {
+        self.sweeps.iter().flat_map(SweepCode::bodies).chain(self.recurrences.iter().map(|it| &it.body))
+    }
+
+    /// How many of those arrays it needs.
+    pub fn arrays(&self) -> usize {
+        self.sweeps.iter().map(|it| it.arrays).chain(self.recurrences.iter().map(|it| it.arrays)).max().unwrap_or(0)
+    }
+
     /// A rough count of the instructions that each lane runs.
     pub fn cost(&self) -> usize {
         let cost = |instruction: &Instruction| match instruction {
             Instruction::Repeat { body, .. } => 8 * body.len(),
             Instruction::Search(sweep) => 200 + 20 * self.sweeps[*sweep].body.cost(),
+            Instruction::Iterate(at) => 8 * self.recurrences[*at].body.cost(),
             _ => 1,
         };
         self.instructions.iter().map(cost).sum()
@@ -360,8 +378,10 @@ impl<'k> Compiler<'k> {
                 return Some(self.copy(from, to));
             }
             Node::Load(buffer) => Source::Window(buffer),
-            // The later folds of a sweep have their slots already.
+            // The later results of a sweep or a recurrence have their slots already.
             Node::Fold(_) => return self.slots[id.index()].is_none().then(|| self.sweep(id)).flatten(),
+            Node::Ended { of, .. } => return self.slots[id.index()].is_none().then(|| self.iterate(of)),
+            Node::Carried(_) => unreachable!("turns belong to a recurrence"),
             Node::Search(_) | Node::Pair { .. } | Node::Other { .. } => unreachable!("pairs belong to a sweep"),
             Node::Tap { grid, dx, dy, outside } => {
                 let (to, scratch) = (self.alias(id, Source::Tap(id)), self.register(id));
@@ -407,6 +427,15 @@ impl<'k> Compiler<'k> {
         Some(Instruction::Search(self.code.sweeps.len() - 1))
     }
 
+    fn iterate(&mut self, of: Recurrence) -> Instruction {
+        for (id, _) in of.results(self.kernel) {
+            self.slots[id.index()] = Some(self.register(id));
+        }
+        let code = TurnCode::new(self.kernel, &of, self.setting, &|id| self.of(id));
+        self.code.recurrences.push(code);
+        Instruction::Iterate(self.code.recurrences.len() - 1)
+    }
+
     fn effect(&mut self, effect: &Effect) -> Option<Instruction> {
         if let (Some(pool), &Effect::Store { buffer, value }) = (self.bears, effect) {
             self.code.born.push((pool, buffer));
@@ -417,8 +446,8 @@ impl<'k> Compiler<'k> {
                 let (from, to) = (self.of(value), self.slot(Source::Window(buffer)));
                 (from != to).then(|| self.copy(from, to))
             }
-            Effect::Scatter { low, high, index, amount } => {
-                self.code.targets.push((low, high));
+            Effect::Scatter { buffer, merge, index, amount } => {
+                self.code.targets.push((buffer, merge));
                 Some(Instruction::Scatter {
                     target: self.code.targets.len() - 1,
                     index: self.of(index),

@@ -107,7 +107,7 @@ impl<'a> Crowd<'a> {
                 let party = Party { lanes, size, middle, itself };
                 let half = [0, 1].map(|i| (high[i] - middle[i]) as i32);
                 let limit = lanes.iter().fold(0.0, |most: f32, &lane| most.max(f32::from_bits(limit.lane(lane))));
-let outline = Outline { middle, half, limit: limit * 1.000_001 };
+                let outline = Outline { middle, half, limit: limit * 1.000_001 };
                 simd.vectorize(
                     #[inline(always)]
                     || self.search(simd, table, &party, (outline, widest), totals),

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::code::Code;
-use super::sweep::{Cutter, body_nodes, reached};
+use super::cutter::{Cutter, reached};
+use super::sweep::body_nodes;
 use crate::ir::op::Op;
 use crate::ir::search::{FoldKind, PairPart, Sweep};
 use crate::ir::{BufferId, Kernel, Node, NodeId, Varies};
@@ -100,7 +101,7 @@ impl CrowdCode {
             let tag = in_rows.iter().filter(|&&id| matches!(node(id), Node::Other { .. }));
             let given: Vec<_> = of_lane.chain(tag.map(|&id| (id, Node::Load(tags)))).collect();
             let outputs: Vec<_> = rows.iter().map(|&(id, table, _)| (id, table)).collect();
-            let code = cutter.code(pool, &outputs, &given, Node::Literal(0));
+            let code = cutter.code(&outputs, &given, Node::Literal(0));
             ByKind { code, column, kinds, tags, rows: rows.iter().map(|&(_, table, array)| (table, array)).collect() }
         });
 
@@ -115,7 +116,7 @@ impl CrowdCode {
             },
         });
         let foldings = foldings.collect();
-        let body = cutter.code(pool, &outputs, &given, Node::Literal(0));
+        let body = cutter.code(&outputs, &given, Node::Literal(0));
         Self { offsets, squared, lanes, others, repeating, by_kind, body, foldings }
     }
 }

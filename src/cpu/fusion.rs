@@ -6,6 +6,7 @@ use fearless_simd::Level;
 
 use super::loops::{Chain, Routine, routine};
 use super::sweep::body_nodes;
+use super::turns::lane_inputs;
 use crate::ir::op::{Formula, Op, WithFormula, formula};
 use crate::ir::{Effect, Kernel, Node, NodeId, Varies};
 
@@ -16,7 +17,7 @@ type Maker = fn(Level) -> Routine;
 pub struct Fused {
     /// The nodes that take one of their arguments' work into their own loop, with the inputs that they then have.
     chains: HashMap<NodeId, (Maker, Vec<NodeId>)>,
-    /// For each fold, what its sweep reads of the lane.
+    /// For each result of a sweep or a recurrence, what that reads of the lane.
     swept: HashMap<NodeId, Vec<NodeId>>,
     /// For each condition that only says "this is not finite" to a stop, the value to look at.
     pub watched: HashMap<NodeId, NodeId>,
@@ -105,6 +106,10 @@ pub fn fuse(kernel: &Kernel) -> Fused {
             let inputs = read.chain(sweep.search.inputs).chain(sweep.folds.iter().map(|(fold, _)| fold.wanted()));
             fused.swept.insert(id, inputs.collect());
             fused.swept.extend(sweep.nodes.skip(1).map(|later| (NodeId::at(later), vec![id])));
+        }
+        if let (Node::Ended { of, .. }, false) = (kernel.nodes[id.index()], fused.swept.contains_key(&id)) {
+            fused.swept.extend(of.results(kernel).into_iter().map(|(later, _)| (later, vec![id])));
+            fused.swept.insert(id, lane_inputs(kernel, &varies, &of));
         }
         let (Some((outer, _)), inputs) = (applied(id), kernel.nodes[id.index()].inputs()) else { continue };
         let found = inputs.iter().enumerate().find_map(|(at, &input)| {

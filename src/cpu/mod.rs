@@ -4,6 +4,7 @@ mod abreast;
 mod code;
 mod crowd;
 mod crowd_code;
+mod cutter;
 mod flush;
 mod fusion;
 mod lanes;
@@ -17,6 +18,7 @@ mod sort;
 mod sweep;
 mod taps;
 mod tile;
+mod turns;
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -159,13 +161,20 @@ impl Cpu {
         let bands: Vec<Range<usize>> = (0..length).step_by(size).map(|start| start..length.min(start + size)).collect();
         let task =
             |(pending, owned): (&Range<usize>, Range<f64>)| Task { pending: pending.clone(), owned, ..Task::default() };
+        let in_turns = |owned: Vec<Range<f64>>| {
+            let turn = |first: usize| bands.iter().zip(owned.clone()).skip(first).step_by(2).map(task).collect();
+            vec![turn(0), turn(1)]
+        };
         match code.domain {
             _ if code.targets.is_empty() => vec![bands.iter().zip(std::iter::repeat(0.0..0.0)).map(task).collect()],
             Domain::Particles(pool) if bands.len() >= 4 => {
                 let heights = self.program.pools[pool.index()].position[1];
-                let owned = scatter::ownership(&bands, &self.buffers[heights.index()], self.program.space.extent[1]);
-                let turn = |first: usize| bands.iter().zip(owned.clone()).skip(first).step_by(2).map(task).collect();
-                vec![turn(0), turn(1)]
+                in_turns(scatter::ownership(&bands, &self.buffers[heights.index()], self.program.space.extent[1]))
+            }
+            Domain::Grid(_) if bands.len() >= 4 => {
+                let middle =
+                    |at: usize| bands.get(at).map_or(1.0, |it| it.start.midpoint(it.end) as f64 / length as f64);
+                in_turns((0..bands.len()).map(|at| at.checked_sub(1).map_or(0.0, middle)..middle(at + 1)).collect())
             }
             _ => vec![vec![task((&(0..length), 0.0..1.0))]],
         }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::loops::Operand;
 use super::memory::Shared;
-use crate::ir::{BufferId, add_wide};
+use crate::ir::{BufferId, Merge};
 
 /// A scatter that fell outside the task's own rows.
 pub struct Spill {
@@ -24,16 +24,17 @@ pub struct Target<'a> {
     first: u32,
     low: &'a [Cell<u32>],
     high: Option<&'a [Cell<u32>]>,
+    merge: Merge,
     /// The length of the whole buffer.
     whole: usize,
 }
 
 impl<'a> Target<'a> {
-    pub fn new(memory: &Shared<'a>, (low, high): (BufferId, Option<BufferId>), owned: &Range<f64>) -> Self {
+    pub fn new(memory: &Shared<'a>, (low, merge): (BufferId, Merge), owned: &Range<f64>) -> Self {
         let whole = memory.get(low).len();
         let range = (owned.start * whole as f64) as usize..(owned.end * whole as f64) as usize;
         let part = |buffer: BufferId| &memory.get(buffer)[range.clone()];
-        Self { first: range.start as u32, low: part(low), high: high.map(part), whole }
+        Self { first: range.start as u32, low: part(low), high: merge.high().map(part), merge, whole }
     }
 
     /// Whether `index` was the task's to add to.
@@ -41,7 +42,7 @@ impl<'a> Target<'a> {
     pub fn add(&self, index: u32, amount: u32) -> bool {
         let at = index.wrapping_sub(self.first) as usize;
         let Some(cell) = self.low.get(at) else { return false };
-        let [sum, carry] = add_wide([cell.get(), 0], (amount as i32).into());
+        let [sum, carry] = self.merge.apply(cell.get(), amount);
         cell.set(sum);
         if let Some(high) = self.high.filter(|_| carry != 0) {
             high[at].set(high[at].get().wrapping_add(carry));
@@ -59,9 +60,9 @@ impl<'a> Target<'a> {
                 set_aside(spills, Spill { target: target as u32, index, amount });
             }
         };
-        if self.high.is_none() && amounts.step == 0 && indices.step != 0 {
+        if self.merge == Merge::Add && amounts.step == 0 && indices.step != 0 {
             // Counting hits is the common case, and this loop has nothing else in it.
-            let (narrow, amount) = (Self { high: None, ..*self }, amounts.lane(0));
+            let (narrow, amount) = (Self { high: None, merge: Merge::Add, ..*self }, amounts.lane(0));
             let (groups, rest) = indices.words[..lanes].as_chunks::<4>();
             groups.iter().for_each(|group| group.iter().for_each(|index| land(&narrow, index.get(), amount)));
             rest.iter().for_each(|index| land(&narrow, index.get(), amount));
@@ -72,7 +73,7 @@ impl<'a> Target<'a> {
 }
 
 /// Adds what tasks set aside. If that is much, each thread looks through all of it for its own part of the grids.
-pub fn land_spills(memory: &Shared, targets: &[(BufferId, Option<BufferId>)], spills: Vec<&[Spill]>) {
+pub fn land_spills(memory: &Shared, targets: &[(BufferId, Merge)], spills: Vec<&[Spill]>) {
     const PER_THREAD: usize = 4096;
     let parts = spills
         .iter()

@@ -232,7 +232,7 @@ impl<'a> Searcher<'a> {
                 start = segment.end as usize;
             }
         }
-        self.body.pairs(last.end as usize);
+        self.body.over(last.end as usize);
 
         let counting = S::i32s::from_fn(simd, |lane| lane as i32);
         for (fold, totals) in self.code.folds.iter().zip(&mut self.totals) {

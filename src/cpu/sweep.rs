@@ -1,12 +1,13 @@
 //! Compiles a sweep: what varies by pair becomes a kernel of its own, over a task's private arrays.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::BTreeMap;
 
 use super::code::{Code, Setting};
 use super::crowd_code::CrowdCode;
+use super::cutter::{Cutter, reached};
 use crate::ir::op::Op;
 use crate::ir::search::{FoldKind, PairPart, Sweep};
-use crate::ir::{BufferId, Domain, Effect, Kernel, Node, NodeId, PoolId, Varies};
+use crate::ir::{BufferId, Kernel, Node, NodeId, PoolId, Varies};
 
 /// The one word that the search copies for each neighbour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,61 +56,12 @@ impl SweepCode {
     }
 }
 
-/// `roots` and what they depend on, in order, not looking past nodes that are `given`.
-pub fn reached(kernel: &Kernel, roots: impl Iterator<Item = NodeId>, given: impl Fn(NodeId) -> bool) -> Vec<NodeId> {
-    let (mut pending, mut found): (Vec<NodeId>, _) = (roots.collect(), BTreeSet::new());
-    while let Some(id) = pending.pop() {
-        if found.insert(id) && !given(id) {
-            pending.extend(kernel.nodes[id.index()].inputs());
-        }
-    }
-    found.into_iter().collect()
-}
-
 /// The nodes that a sweep's terms need: those that vary by pair, and those that they read from the lane.
 pub fn body_nodes(kernel: &Kernel, varies: &[Varies], sweep: &Sweep) -> Vec<NodeId> {
     reached(kernel, sweep.folds.iter().flat_map(|(fold, _)| fold.terms()), |id| {
         varies[id.index()] != Varies::ByPair
             || matches!(kernel.nodes[id.index()], Node::Pair { .. } | Node::Other { .. })
     })
-}
-
-/// Cuts what varies by pair out of a kernel, as kernels over private arrays.
-pub struct Cutter<'k> {
-    pub kernel: &'k Kernel,
-    pub varies: &'k [Varies],
-    pub setting: &'k Setting,
-    /// How many arrays it has handed out.
-    pub arrays: usize,
-}
-
-impl Cutter<'_> {
-    pub fn array(&mut self) -> BufferId {
-        self.arrays += 1;
-        BufferId::at(self.setting.buffers + self.arrays - 1)
-    }
-
-    /// Whether a node must be read from the lane, being neither a constant nor of the pair.
-    pub fn is_of_lane(&self, id: NodeId) -> bool {
-        let is_constant = matches!(self.kernel.nodes[id.index()], Node::Literal(_) | Node::Tuned(_) | Node::Global(_));
-        self.varies[id.index()] != Varies::ByPair && !is_constant
-    }
-
-    /// Code that leaves each of `outputs` in its array. It starts from `given`, whose nodes may read the first.
-    pub fn code(&self, pool: PoolId, outputs: &[(NodeId, BufferId)], given: &[(NodeId, Node)], first: Node) -> Code {
-        let given: HashMap<NodeId, Node> = given.iter().copied().collect();
-        let ids = reached(self.kernel, outputs.iter().map(|output| output.0), |id| given.contains_key(&id));
-        let local = |id: NodeId| NodeId::at(1 + ids.partition_point(|&other| other < id));
-        let node = |id: &NodeId| match given.get(id) {
-            Some(node) => *node,
-            None => self.kernel.nodes[id.index()].renamed(local, |buffer| buffer),
-        };
-        let nodes = [first].into_iter().chain(ids.iter().map(node)).collect();
-        let effects = outputs.iter().map(|&(id, buffer)| Effect::Store { buffer, value: local(id) }).collect();
-        let kernel = Kernel { domain: Domain::Particles(pool), nodes, effects, loops: Vec::new() };
-        // Private arrays are always in the cache.
-        Code { streams: Vec::new(), ..Code::new(&kernel, self.setting) }
-    }
 }
 
 /// `slot` finds a node of the lane.
@@ -148,7 +100,7 @@ pub fn compile(kernel: &Kernel, sweep: &Sweep, setting: &Setting, slot: &dyn Fn(
         results: parts.map(|part| part.map(slot)),
     });
     let folds = folds.collect();
-    let body = cutter.code(sweep.search.pool, &Vec::from_iter(terms), &given, Node::Load(carried_in));
+    let body = cutter.code(&Vec::from_iter(terms), &given, Node::Load(carried_in));
     let mut wanted: Vec<usize> = sweep.folds.iter().map(|(fold, _)| slot(fold.wanted())).collect();
     wanted.dedup();
 

@@ -13,7 +13,6 @@ use super::memory::{LINE, Shared, Words, prefetch};
 use super::scatter::{Spill, Target};
 use super::search::{Searcher, Sorted};
 use super::sort::Sorter;
-use super::sweep::SweepCode;
 use super::taps::Halo;
 use crate::ir::machine::MachineError;
 use crate::ir::{BLOCK, BufferId, Domain, Program, Shape, Tally};
@@ -76,6 +75,8 @@ pub struct Worker<'a> {
     table: Vec<Operand<'a>>,
     targets: Vec<Target<'a>>,
     searchers: Vec<Searcher<'a>>,
+    /// A worker for each recurrence.
+    turners: Vec<Self>,
     outcome: Outcome,
     /// The lanes that bear a particle in this round.
     parents: Vec<usize>,
@@ -85,7 +86,7 @@ pub struct Worker<'a> {
 
 /// The words of scratch that a worker for `code` takes, with registers of `length`.
 fn scratch_words(code: &Code, length: usize) -> usize {
-    let bodies: usize = code.sweeps.iter().flat_map(SweepCode::bodies).map(|body| scratch_words(body, TILE)).sum();
+    let bodies: usize = code.bodies().map(|body| scratch_words(body, TILE)).sum();
     code.registers * length + code.sources.len() * BLOCK + bodies
 }
 
@@ -95,7 +96,7 @@ impl Task {
         let code = context.code;
         let longest = if let Domain::Grid(shape) = code.domain { shape.width as usize } else { self.pending.len() };
         let length = longest.div_ceil(longest.div_ceil(TILE).max(1)).next_multiple_of(BLOCK);
-        let private = code.sweeps.iter().map(|sweep| sweep.arrays).max().unwrap_or(0) * (TILE + BLOCK);
+        let private = code.arrays() * (TILE + BLOCK);
         let mut scratch = Words::new(private + scratch_words(code, length), 0)?;
         let (private, mut scratch) = scratch.cells().split_at(private);
         let memory = context.memory.and(private.chunks(TILE + BLOCK));
@@ -137,6 +138,12 @@ impl<'a> Worker<'a> {
             let sorted = Sorted { space: &program.space, pool: &program.pools[at], sorter: &context.sorters[at] };
             Searcher::new(sweep, sorted, &mut |body| Self::new(context, body, memory, TILE, scratch))
         });
+        let searchers = searchers.collect();
+        let turners = code.recurrences.iter().map(|recurrence| {
+            let mut body = Self::new(context, &recurrence.body, memory, TILE, scratch);
+            body.settle(|_| false);
+            body
+        });
         Self {
             context,
             code,
@@ -144,7 +151,8 @@ impl<'a> Worker<'a> {
             shape: if let Domain::Grid(shape) = code.domain { shape } else { Shape { width: 0, height: 1, stride: 0 } },
             table,
             targets: Vec::new(),
-            searchers: searchers.collect(),
+            searchers,
+            turners: turners.collect(),
             outcome: Outcome::default(),
             parents: Vec::new(),
             upcoming: Vec::new(),
@@ -174,8 +182,8 @@ impl<'a> Worker<'a> {
         }
     }
 
-    /// Runs the code of a settled worker over so many pairs.
-    pub fn pairs(&mut self, lanes: usize) {
+    /// Runs the code of a settled worker over so many words of its arrays.
+    pub fn over(&mut self, lanes: usize) {
         self.execute(&self.code.instructions, Tile { x: 0, y: 0, lanes });
     }
 
@@ -224,6 +232,7 @@ impl<'a> Worker<'a> {
                 loops::gather(self.memory.get(buffer), table[index], table[to], blocks)
             }
             Instruction::Search(sweep) => self.searchers[sweep].run(level, table, tile),
+            Instruction::Iterate(at) => self.code.recurrences[at].run(level, &mut self.turners[at], table, tile.lanes),
             Instruction::Scatter { target, index, amount } => {
                 self.targets[target].scatter(target, table[index], table[amount], tile.lanes, &mut self.outcome.spills);
             }

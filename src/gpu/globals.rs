@@ -1,5 +1,6 @@
 //! Where the globals are on the device, and the few that the back end adds to the program's.
 
+use super::text::{Body, Dialect};
 use crate::ir::{Effect, GlobalId, PoolId, Program};
 
 /// Those that many lanes add to are atomics, in a buffer of their own, so that the rest can be cached.
@@ -57,6 +58,13 @@ impl Globals {
     /// For some particles of the last sort, the sum of how many their bins held, and how many were sampled.
     pub fn occupancy(&self, pool: PoolId) -> [GlobalId; 2] {
         [3, 4].map(|at| GlobalId::at(self.count(pool) + at))
+    }
+
+    /// Tells the host unless the loop before has `ended` of its own accord, where the adapter might have cut it short.
+    pub fn require_ended(&self, body: &Body, ended: &str) {
+        if body.dialect == Dialect::Fenced {
+            body.line(format_args!("if !({ended}) {{ {} }}", self.write(self.cut_short(), "1u")));
+        }
     }
 
     pub fn read(&self, global: GlobalId) -> String {

@@ -12,11 +12,12 @@ use super::text::{Body, Dialect, Text};
 use crate::ir::bins::Bins;
 use crate::ir::formulas::term;
 use crate::ir::op::Op;
+use crate::ir::recurrence::Recurrence;
 use crate::ir::search::PairPart;
 use crate::ir::word::{Float, Int, Mask, Word};
 use crate::ir::{
-    Buffer, BufferId, Domain, Effect, GlobalId, Kernel, Loop, Node, NodeId, Outside, PoolId, Program, Shape, Tally,
-    Varies,
+    Buffer, BufferId, Domain, Effect, GlobalId, Kernel, Loop, Merge, Node, NodeId, Outside, PoolId, Program, Shape,
+    Tally, Varies,
 };
 
 /// Lanes that a thread takes of a small kernel, to keep more loads in flight. Cells in a column also share taps.
@@ -61,6 +62,8 @@ enum Within<'b> {
     Lane,
     Round(Text<'b>),
     Pair(Neighbour<'b>),
+    /// Of the recurrence whose first result is this node.
+    Turn(usize),
 }
 
 /// One of the lanes that a thread works on.
@@ -117,7 +120,7 @@ pub fn write(kernel: &Kernel, setting: &Setting) -> Shader {
             starts: arrays[&BufferId::at(memory.scratch[id.index()].starts)].clone(),
             axes: setting.bins[id.index()].axes.iter().map(|axis| axis.map(|word| shader.constant(word))).collect(),
             wraps: setting.program.space.wraps,
-            count: format!("values[{}]", setting.globals.count(id)),
+
             in_fours: setting.bins[id.index()].is_crowded && memory.capacities[id.index()] >= LEAST_IN_FOURS,
         };
         if sorted.in_fours {
@@ -141,7 +144,11 @@ pub fn write(kernel: &Kernel, setting: &Setting) -> Shader {
         Domain::Particles(pool) => (None, memory.capacities[pool.index()], PARTICLES_EACH),
         Domain::Grid(shape) => (Some(shape), shape.cells(), CELLS_EACH),
     };
-    let small = lanes >= 1 << 19 && kernel.loops.is_empty() && sorted.is_empty() && kernel.nodes.len() < 100;
+    let small = lanes >= 1 << 19
+        && kernel.loops.is_empty()
+        && sorted.is_empty()
+        && kernel.nodes.len() < 100
+        && !kernel.nodes.iter().any(|node| matches!(node, Node::Carried(_)));
     let outside =
         kernel.nodes.iter().find_map(|it| if let Node::Tap { outside, .. } = it { Some(*outside) } else { None });
     let (body, varies, outside) = (&Body::new(setting.dialect), kernel.variation(), outside.unwrap_or(Outside::Mirror));
@@ -277,6 +284,7 @@ impl<'b> Writer<'b> {
                 Within::Lane => self.varies[at] <= Varies::ByLane,
                 Within::Round(_) => self.varies[at] == Varies::ByRound,
                 Within::Pair(_) => self.varies[at] == Varies::ByPair,
+                Within::Turn(_) => self.varies[at] == Varies::ByTurn,
             };
             if values[at].is_some() || !needed[at] || !knowable {
                 continue;
@@ -311,6 +319,11 @@ impl<'b> Writer<'b> {
                 (Node::Pair { part: PairPart::Offset(axis), .. }, Within::Pair(it)) => it.offset[usize::from(axis)],
                 (Node::Pair { part: PairPart::Lane, .. }, Within::Pair(it)) => it.lane,
                 (Node::Other { column, .. }, Within::Pair(it)) => it.read(body, &self.arrays[&column]),
+                (Node::Carried(slot), Within::Turn(first)) => body.word(format!("slot{first}_{slot}")),
+                (Node::Ended { of, .. }, _) => {
+                    self.iterate((at, of), lane, &mut values);
+                    continue;
+                }
                 (Node::Fold(_), _) => {
                     self.sweep(at, lane, &mut values, needed);
                     continue;
@@ -326,7 +339,7 @@ impl<'b> Writer<'b> {
         let Some(mut sweep) = self.kernel.sweep(first) else { return };
         sweep.folds.retain(|(_, parts)| parts.iter().flatten().any(|part| needed[part.index()]));
         let of = |values: &Values<'b>, id: NodeId| values[id.index()].expect("a sweep follows its inputs");
-        let in_body = self.kernel.needed_by(sweep.folds.iter().flat_map(|(fold, _)| fold.terms()));
+        let in_body = self.kernel.needed_in(Varies::ByPair, sweep.folds.iter().flat_map(|(fold, _)| fold.terms()));
         let wanted = sweep.folds.iter().map(|(fold, _)| of(values, fold.wanted())).reduce(Word::or);
 
         let column = |(node, needed): (&Node, &bool)| match node {
@@ -343,7 +356,7 @@ impl<'b> Writer<'b> {
             wants_offsets: (0..in_body.len()).any(|at| in_body[at] && self.is_offset(NodeId::at(at))),
             columns: self.kernel.nodes.iter().zip(&in_body).filter_map(column).collect(),
             folds: &sweep.folds,
-            cut_short: (self.setting.dialect == Dialect::Fenced).then(|| self.setting.globals.cut_short()),
+            globals: self.setting.globals,
         };
         let results = walk.write(&|neighbour| {
             let values = self.evaluate(lane, values.clone(), &in_body, Within::Pair(neighbour));
@@ -358,6 +371,31 @@ impl<'b> Writer<'b> {
                 .iter()
                 .zip(results)
                 .for_each(|(part, result)| part.iter().for_each(|id| values[id.index()] = Some(result)));
+        }
+    }
+
+    /// Writes the recurrence whose first needed result is node `first`, and fills in what it gives.
+    fn iterate(&self, (first, of): (usize, Recurrence), lane: Lane<'b>, values: &mut Values<'b>) {
+        let (body, slots) = (self.body, of.slots());
+        let read = |values: &Values<'b>, id: NodeId| values[id.index()].expect("a recurrence follows its inputs");
+        for &(slot, start, _) in &slots {
+            body.line(format_args!("var slot{first}_{slot} = {};", read(values, start).u()));
+        }
+        body.line(format_args!("var again{first} = true;"));
+        body.block(format_args!("while again{first}"), || {
+            let needed = self.kernel.needed_in(Varies::ByTurn, of.roots());
+            let turn = self.evaluate(lane, values.clone(), &needed, Within::Turn(first));
+            let assign =
+                |&(slot, _, next): &(usize, NodeId, NodeId)| format!("slot{first}_{slot} = {};", read(&turn, next).u());
+            body.line(format_args!(
+                "again{first} = {}; {}",
+                read(&turn, of.again()).b(),
+                slots.iter().map(assign).collect::<String>()
+            ));
+        });
+        self.setting.globals.require_ended(body, &format!("!again{first}"));
+        for (id, slot) in of.results(self.kernel) {
+            values[id.index()] = Some(body.word(format!("slot{first}_{slot}")));
         }
     }
 
@@ -397,11 +435,12 @@ impl<'b> Writer<'b> {
         match *effect {
             Effect::Store { buffer, value } => body.line(self.arrays[&buffer].set(own, &of(value).u())),
             Effect::Set { global, value } => body.line(self.setting.globals.write(global, &of(value).u())),
-            Effect::Scatter { low, high, index, amount } => {
+            Effect::Scatter { buffer: low, merge, index, amount } => {
                 let (low, index, amount) = (&self.arrays[&low], of(index).u(), of(amount).u());
-                body.block(format_args!("if {index} < {}", low.words), || match high {
-                    None => body.line(format_args!("{};", low.add(&index, &amount))),
-                    Some(high) => {
+                body.block(format_args!("if {index} < {}", low.words), || match merge {
+                    Merge::Max => body.line(low.raise(&index, &amount)),
+                    Merge::Add => body.line(format_args!("{};", low.add(&index, &amount))),
+                    Merge::AddWide(high) => {
                         body.line(format_args!(
                             "let carry = u32({} + {amount} < {amount}) - ({amount} >> 31u);",
                             low.add(&index, &amount)

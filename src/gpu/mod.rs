@@ -109,7 +109,7 @@ impl Gpu {
             }
         })?;
         if self.globals[self.layout.cut_short().index()] != 0 {
-            let cause = "it ends a loop after 65,535 rounds, and a particle has more neighbours than that";
+            let cause = "it ends a loop after 65,535 rounds, and one particle or cell needs more";
             return Err(MachineError(format!("this scenario is too large for {}: {cause}", self.name())));
         }
         Ok(())

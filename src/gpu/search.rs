@@ -1,11 +1,12 @@
 //! Writes a sweep: each thread walks the runs of sorted particles around its own point.
 
+use super::globals::Globals;
 use super::shader::Array;
 use super::text::{Body, Text, Type};
+use crate::ir::NodeId;
 use crate::ir::bins::{Axis, Span};
 use crate::ir::search::{Fold, FoldKind, TERM_BITS, squared, twin_offset};
 use crate::ir::word::{Float, Int};
-use crate::ir::{GlobalId, NodeId};
 
 /// A sorted pool, as one shader reaches it.
 pub struct Sorted {
@@ -14,7 +15,6 @@ pub struct Sorted {
     pub starts: Array,
     pub axes: Vec<Axis<String>>,
     pub wraps: bool,
-    pub count: String,
     /// Whether runs are long enough to be read four particles at a time.
     pub in_fours: bool,
 }
@@ -57,8 +57,7 @@ pub struct Walk<'a, 'b> {
     /// The columns that the terms read.
     pub columns: Vec<&'a Array>,
     pub folds: &'a [(Fold, [Option<NodeId>; 3])],
-    /// The tally that tells the host of a loop that the adapter cut short.
-    pub cut_short: Option<GlobalId>,
+    pub globals: &'a Globals,
 }
 
 impl<'b> Walk<'_, 'b> {
@@ -88,6 +87,8 @@ impl<'b> Walk<'_, 'b> {
             let start = |bin: Int<Text<'b>>| body.word(sorted.starts.get(&bin.0.u())).u();
             // Bound here, these stay out of the loops.
             _ = [0, 1].map(|axis| self.images(axis));
+            // The pool may have grown since it was sorted.
+            let count = start(Int(across.count) * Int(down.count));
             body.line("var run = 0u; var other = 0u;");
             body.block(format_args!("for (; run < {runs}; run++)"), || {
                 let run = Int(body.word("run"));
@@ -97,8 +98,7 @@ impl<'b> Walk<'_, 'b> {
                     (start(round.select(base, base + columns.first)), start(base + round.select(columns_round, right)));
                 if sorted.in_fours {
                     // Whole fours take in a few particles from beside the run. None is met twice, so that is harmless.
-                    end =
-                        body.word(format!("select(min({end} + 3u, {}) >> 2u, 0u, {first} == {end})", sorted.count)).u();
+                    end = body.word(format!("select(min({end} + 3u, {count}) >> 2u, 0u, {first} == {end})")).u();
                     body.line(format_args!("other = select(max(other, {first} >> 2u), other, {end} == 0u);"));
                 } else {
                     body.line(format_args!("other = {first};"));
@@ -115,12 +115,12 @@ impl<'b> Walk<'_, 'b> {
                     run(false);
                 }
             });
-            self.require(&format!("run >= {runs}"));
+            self.globals.require_ended(body, &format!("run >= {runs}"));
             if sorted.in_fours {
                 // That leaves those at the very point, which share its bin, and the last few of the pool.
                 let inside = |axis: Axis<Text<'b>>, at: Text<'b>| axis.bin(Int(at).umin(Int(axis.extent) - 1));
                 let bin = inside(down, y) * Int(across.count) + inside(across, x);
-                let (first, end, count) = (start(bin), start(bin + 1), &sorted.count);
+                let (first, end) = (start(bin), start(bin + 1));
                 body.block("for (run = 0u; run < 2u; run++)", || {
                     body.line(format_args!("other = select({count} & ~3u, {first}, run == 0u);"));
                     let end = body.word(format!("select({count}, min({end}, {count} & ~3u), run == 0u)")).u();
@@ -129,12 +129,6 @@ impl<'b> Walk<'_, 'b> {
             }
         });
         (0..self.folds.len()).map(|fold| [0, 1, 2].map(|part| body.word(self.variable(fold, part)))).collect()
-    }
-
-    fn require(&self, finished: &str) {
-        self.cut_short.iter().for_each(|tally| {
-            self.body.line(format_args!("if !({finished}) {{ atomicStore(&tallies[{}], 1u); }}", tally.0))
-        });
     }
 
     /// Whether a fold is a sum that may need its high word.
@@ -161,7 +155,7 @@ impl<'b> Walk<'_, 'b> {
                 }
             });
         }
-        self.require(&format!("other >= {end}"));
+        self.globals.require_ended(body, &format!("other >= {end}"));
     }
 
     /// What [`separation`](crate::ir::search::separation) comes to for one point: the coordinate past which a

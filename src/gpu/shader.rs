@@ -49,6 +49,10 @@ impl Array {
         }
     }
 
+    pub fn raise(&self, index: &str, value: &str) -> String {
+        format!("atomicMax(&{}, {value});", self.at(index))
+    }
+
     /// Adds, and gives what was there before.
     pub fn add(&self, index: &str, value: &str) -> String {
         format!("atomicAdd(&{}, {value})", self.at(index))

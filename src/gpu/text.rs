@@ -40,7 +40,7 @@ enum Term {
 
 /// The statements of a function, with each distinct expression bound once.
 pub struct Body {
-    dialect: Dialect,
+    pub dialect: Dialect,
     text: RefCell<String>,
     names: RefCell<HashMap<String, usize>>,
     /// For each name, the floats that it compares, if it does.

@@ -137,7 +137,7 @@ impl Graph {
             (Op::Select, Some(_), _) => b,
             (Op::Select, ..) if b == c => b,
             (Op::And | Op::Or, ..) if a == b => a,
-            (Op::And, Some(0), _) | (Op::Or, Some(u32::MAX), _) => a,
+            (Op::And | Op::Shl, Some(0), _) | (Op::Or, Some(u32::MAX), _) => a,
             (Op::And, _, Some(0)) | (Op::Or, _, Some(u32::MAX)) => b,
             (Op::And, Some(u32::MAX), _) | (Op::Or | Op::Xor | Op::IAdd, Some(0), _) | (Op::FMul, Some(ONE), _) => b,
             (Op::And, _, Some(u32::MAX))

@@ -1,6 +1,7 @@
 //! Kernels: straight-line scalar code that runs once per lane of a domain.
 
 use super::op::{MAX_ARGS, Op};
+use super::recurrence::Recurrence;
 use super::search::{Fold, PairPart, Search};
 use super::{BufferId, CauseId, GlobalId, NodeId, PoolId, Shape};
 
@@ -46,6 +47,13 @@ pub enum Node {
         column: BufferId,
     },
     Fold(Fold),
+    /// A slot of a recurrence, as a turn begins.
+    Carried(u8),
+    /// A slot of a recurrence after its last turn.
+    Ended {
+        of: Recurrence,
+        slot: u8,
+    },
     /// Result `part` of `op`. Unused arguments repeat the first.
     Apply {
         op: Op,
@@ -86,6 +94,7 @@ pub enum Varies {
     ByLane,
     ByRound,
     ByPair,
+    ByTurn,
 }
 
 impl Node {
@@ -96,6 +105,7 @@ impl Node {
             Self::Search(search) => &search.inputs,
             Self::Pair { search, .. } | Self::Other { search, .. } => std::slice::from_ref(search),
             Self::Fold(fold) => &fold.inputs,
+            Self::Ended { of, .. } => &of.inputs,
             _ => &[],
         }
     }
@@ -116,7 +126,8 @@ impl Node {
             Self::Lane(_) | Self::Load(_) | Self::Tap { .. } | Self::Gather { .. } => Varies::ByLane,
             Self::Round => Varies::ByRound,
             Self::Search(_) | Self::Pair { .. } | Self::Other { .. } => Varies::ByPair,
-            Self::Fold(_) => return Varies::ByLane,
+            Self::Carried(_) => Varies::ByTurn,
+            Self::Fold(_) | Self::Ended { .. } => return Varies::ByLane,
         };
         self.inputs().iter().map(|&input| of_input(input)).fold(own, Varies::max)
     }
@@ -134,7 +145,8 @@ impl Node {
             Self::Search(search) => search.inputs = search.inputs.map(node),
             Self::Pair { search, .. } => *search = node(*search),
             Self::Fold(fold) => fold.inputs = fold.inputs.map(node),
-            Self::Literal(_) | Self::Tuned(_) | Self::Global(_) | Self::Lane(_) | Self::Round => {}
+            Self::Ended { of, .. } => of.inputs = of.inputs.map(node),
+            Self::Literal(_) | Self::Tuned(_) | Self::Global(_) | Self::Lane(_) | Self::Round | Self::Carried(_) => {}
         }
         self
     }
@@ -147,12 +159,34 @@ pub enum Effect {
     Store { buffer: BufferId, value: NodeId },
     /// Writes a global. Only the single lane of [`Domain::Once`] may.
     Set { global: GlobalId, value: NodeId },
-    /// Adds the signed `amount` at `index`, carrying into `high` if there is one. An index past the end does nothing.
-    Scatter { low: BufferId, high: Option<BufferId>, index: NodeId, amount: NodeId },
+    /// Merges `amount` into the word at `index`. An index past the end does nothing.
+    Scatter { buffer: BufferId, merge: Merge, index: NodeId, amount: NodeId },
     /// Folds `value` into globals, over all lanes.
     Reduce { into: Tally, value: NodeId },
     /// Ends the run where `when` holds. The lowest cause wins, and the plan halts at its next `Once` kernel.
     Stop { cause: CauseId, when: NodeId },
+}
+
+/// How a scattered word meets the one that is there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Merge {
+    Add,
+    /// A signed sum, whose high word is in this buffer.
+    AddWide(BufferId),
+    /// The unsigned maximum.
+    Max,
+}
+
+impl Merge {
+    pub fn high(self) -> Option<BufferId> {
+        if let Self::AddWide(high) = self { Some(high) } else { None }
+    }
+
+    /// The new word, and what to add to the high one.
+    #[inline(always)]
+    pub fn apply(self, word: u32, amount: u32) -> [u32; 2] {
+        if self == Self::Max { [word.max(amount), 0] } else { add_wide([word, 0], (amount as i32).into()) }
+    }
 }
 
 /// A global that every lane contributes to.
@@ -186,7 +220,7 @@ impl Tally {
 }
 
 /// Adds to a 64-bit integer that is held as its low and high words.
-pub fn add_wide([low, high]: [u32; 2], amount: i64) -> [u32; 2] {
+fn add_wide([low, high]: [u32; 2], amount: i64) -> [u32; 2] {
     let sum = (u64::from(high) << 32 | u64::from(low)).wrapping_add_signed(amount);
     [sum as u32, (sum >> 32) as u32]
 }
@@ -204,7 +238,7 @@ impl Effect {
     pub fn buffers(&self) -> Vec<BufferId> {
         match *self {
             Self::Store { buffer, .. } => vec![buffer],
-            Self::Scatter { low, high, .. } => [low].into_iter().chain(high).collect(),
+            Self::Scatter { buffer, merge, .. } => [buffer].into_iter().chain(merge.high()).collect(),
             Self::Set { .. } | Self::Reduce { .. } | Self::Stop { .. } => Vec::new(),
         }
     }
@@ -226,8 +260,8 @@ impl Effect {
         match *self {
             Self::Store { buffer, value } => Self::Store { buffer, value: node(value) },
             Self::Set { global, value } => Self::Set { global, value: node(value) },
-            Self::Scatter { low, high, index, amount } => {
-                Self::Scatter { low, high, index: node(index), amount: node(amount) }
+            Self::Scatter { buffer, merge, index, amount } => {
+                Self::Scatter { buffer, merge, index: node(index), amount: node(amount) }
             }
             Self::Reduce { into, value } => Self::Reduce { into, value: node(value) },
             Self::Stop { cause, when } => Self::Stop { cause, when: node(when) },
@@ -297,10 +331,16 @@ impl Kernel {
 
     /// Whether each node is one of `roots`, or something that they depend on.
     pub fn needed_by(&self, roots: impl IntoIterator<Item = NodeId>) -> Vec<bool> {
+        self.needed_in(Varies::Never, roots)
+    }
+
+    /// Likewise, not looking past nodes that change less often than `least`.
+    pub fn needed_in(&self, least: Varies, roots: impl IntoIterator<Item = NodeId>) -> Vec<bool> {
+        let varies = self.variation();
         let mut needed = vec![false; self.nodes.len()];
         roots.into_iter().for_each(|id| needed[id.index()] = true);
         for (at, node) in self.nodes.iter().enumerate().rev() {
-            if needed[at] {
+            if needed[at] && varies[at] >= least {
                 node.inputs().iter().for_each(|id| needed[id.index()] = true);
             }
         }

@@ -16,13 +16,14 @@ pub mod machine;
 pub mod maths;
 pub mod noise;
 pub mod op;
+pub mod recurrence;
 pub mod search;
 mod space;
 #[cfg(test)]
 mod tests;
 pub mod word;
 
-pub use kernel::{Domain, Effect, Kernel, Loop, Node, Outside, Tally, Varies, add_wide};
+pub use kernel::{Domain, Effect, Kernel, Loop, Merge, Node, Outside, Tally, Varies};
 pub use space::{Shape, Space};
 
 macro_rules! handles {

@@ -16,7 +16,7 @@ use crate::diagnostic::{Problem, Span};
 use crate::ir::graph::{B, F, I, Val};
 use crate::ir::op::intrinsic;
 use crate::ir::word::{Float, Int};
-use crate::ir::{Buffer, BufferId, Effect, Loop, Node, NodeId, PoolId, Shape, Tally, Varies};
+use crate::ir::{Buffer, BufferId, Effect, Loop, Merge, Node, NodeId, PoolId, Shape, Tally, Varies};
 
 /// So many rules may share a grid of counts before a count could pass 2^31.
 const RULES_PER_COUNT: usize = 4;
@@ -134,8 +134,8 @@ impl<'g> Lowering<'g> {
                 counts.len() - 1
             });
             counts[slot].2 += 1;
-            let (low, index, amount) = (counts[slot].0, deposit.index.0.id, self.graph.literal(1).id);
-            act[deposit.pool.index()].effects.push(Effect::Scatter { low, high: None, index, amount });
+            let (buffer, index, amount) = (counts[slot].0, deposit.index.0.id, self.graph.literal(1).id);
+            act[deposit.pool.index()].effects.push(Effect::Scatter { buffer, merge: Merge::Add, index, amount });
         }
         counts.into_iter().map(|(hits, amount, _)| (hits, finite_or_zero(amount))).collect()
     }
@@ -196,10 +196,12 @@ impl<'g> Lowering<'g> {
         graph.reachable(roots, steady).into_iter().filter(|&id| steady(graph.get(id))).map(kept).collect()
     }
 
-    /// A layer's stored value plus what was deposited in this step.
+    /// A layer's stored value, less what was taken in this step and plus what was deposited.
     pub fn with_deposits(&mut self, id: LayerId) -> Value<'g> {
         let mut grids = self.layers[id.0].grids.clone().into_iter();
-        self.layers[id.0].stored.clone().map(|stored| {
+        let stored = &self.layers[id.0].stored;
+        let left = self.contests.leavings.get(&id).map(|&grid| stored.holding(|_| self.graph.add(Node::Load(grid))));
+        left.unwrap_or(stored.clone()).map(|stored| {
             let Some(landed) = grids.next().and_then(|grid| self.deposits.landed.remove(&grid)) else { return stored };
             let counted =
                 landed.counted.iter().fold(stored, |sum, &(hits, amount)| intrinsic::add_hits(sum, hits, amount));
@@ -230,7 +232,7 @@ fn scatter<'g>(
     mut there: impl FnMut(Val<'g>) -> Val<'g>,
 ) {
     let amount = intrinsic::quantize(Float(there(deposit.amount.0)), quantum.scale).0.id;
-    let effect = Effect::Scatter { low, high: Some(high), index: there(deposit.index.0).id, amount };
+    let effect = Effect::Scatter { buffer: low, merge: Merge::AddWide(high), index: there(deposit.index.0).id, amount };
     let Some(times) = deposit.rounds.map(|rounds| there(rounds.0).id) else { return task.effects.push(effect) };
     // The components of a colour, say, share the work of finding each cell.
     match task.loops.iter_mut().find(|it| it.bears.is_none() && it.times == times) {

@@ -14,6 +14,8 @@ pub struct Traits {
     pub dies: bool,
     /// Whether particles of it can be born.
     pub is_born: bool,
+    /// Whether they can be born, or come from other particles.
+    pub is_made: bool,
     /// Whether something outside its own block sets its velocity.
     pub is_pushed: bool,
 }
@@ -63,6 +65,7 @@ impl<'g> Lowering<'g> {
                         call.arguments.iter().filter_map(|it| it.label.as_ref()).any(|label| label.text == "velocity");
                     for &target in &targets {
                         traits[target].is_born |= verb == "spawn";
+                        traits[target].is_made = true;
                         traits[target].is_pushed |= pushes;
                     }
                     link(&mut traits, &[&[own], &targets[..]].concat());
@@ -77,7 +80,7 @@ impl<'g> Lowering<'g> {
             });
             let pushes = assigned.any(|target| target.split(['.', ' ']).any(|word| word == "velocity"));
             for &member in &members {
-                traits[member].changes = true;
+                (traits[member].changes, traits[member].is_made) = (true, true);
                 traits[member].dies |= reaction.products.len() < reaction.reactants.len();
                 traits[member].is_born |= reaction.products.len() > reaction.reactants.len();
                 traits[member].is_pushed |= pushes;

@@ -5,6 +5,7 @@
 //! statement, so that one run reports as much as it can.
 
 pub mod builtins;
+mod cells;
 mod deposit;
 mod expr;
 mod files;
@@ -114,6 +115,8 @@ pub struct Lowering<'g> {
     start_checks: Vec<Effect>,
     running: substrate::Running<'g>,
     deposits: deposit::Deposits<'g>,
+    walls: Option<cells::Walls>,
+    contests: cells::Contests<'g>,
     /// What cells see of particles, before those move.
     looks: Vec<Task>,
     census: offspring::Census,
@@ -154,6 +157,8 @@ pub fn lower(declarations: &[Declaration], sources: &Sources, overrides: &Overri
         start_checks: Vec::new(),
         running: substrate::Running::default(),
         deposits: deposit::Deposits::default(),
+        walls: None,
+        contests: cells::Contests::default(),
         looks: Vec::new(),
         inputs: Vec::new(),
         files: files::Files::default(),
@@ -172,10 +177,14 @@ impl<'g> Lowering<'g> {
         let world = self.lay_out_world();
         self.carry_on(world);
         self.lay_out_species();
-        let grids = self.lay_out_substrates();
+        let walls = self.lay_out_walls();
+        let mut grids = self.lay_out_substrates();
+        grids.extend(walls);
         self.spend(0, Span::default())?;
         let pools: Vec<PoolId> = (0..self.pools.len()).map(PoolId::at).collect();
-        let particles: Vec<Task> = pools.iter().map(|&pool| self.start_pool(pool)).collect();
+        let mut applicants = Vec::new();
+        let mut particles: Vec<Task> = pools.iter().map(|&pool| self.start_pool(pool, &mut applicants)).collect();
+        let placing = self.place(&applicants);
         self.laid_out = true;
 
         for &(name, definition) in self.outline.names.values() {
@@ -186,9 +195,14 @@ impl<'g> Lowering<'g> {
         }
         let checks = Task::new("globals", Domain::Once, self.global_checks.values().flatten().cloned().collect());
         let (until, forces, limit) = (self.until(), self.forces(), self.limit());
+        self.open_bidding();
         let mut act: Vec<Task> = pools.iter().map(|&pool| self.act(pool, &forces)).collect();
         let after = self.land_deposits(&mut act);
-        let reactions = self.react();
+        self.close_bidding();
+        act.push(self.share_out());
+        let evictions = self.evictions().unwrap_or_default();
+        let housing = evictions.iter().filter(|_| self.species.iter().any(|it| it.has_offspring)).cloned().collect();
+        let reactions = self.react(&evictions);
         let (census, overruns) = self.keep_census(limit.unwrap_or(0));
         let spread = self.spread();
         let (memories, remember) = self.memories();
@@ -206,12 +220,18 @@ impl<'g> Lowering<'g> {
         let members = self.layers.iter().map(|layer| layer.member + 1).max().unwrap_or(1);
         let usual = (SORT_EVERY / members).max(SORT_EVERY_WITH_BIRTHS);
         let period = |pool: PoolId| if self.pools[pool.index()].grows { SORT_EVERY_WITH_BIRTHS } else { usual };
-        let mut start = vec![Phase::of(grids), Phase::of(particles)];
+        let counting = self.walls.take().map(|walls| Task::new("start", self.cells(), walls.counting));
+        particles.extend(counting);
+        let mut start: Vec<Phase> =
+            [Phase::of(grids)].into_iter().chain(placing?).chain([Phase::of(particles)]).collect();
         start.extend(pools.iter().map(|&pool| Phase::Tidy { pool, every: 1 }));
         let mut step: Vec<Phase> =
             until.into_iter().flat_map(|until| [Phase::of(vec![until]), Phase::Checkpoint]).collect();
         step.extend(
-            [vec![checks], std::mem::take(&mut self.looks), act, after].map(Phase::of).into_iter().chain(reactions),
+            [vec![checks], std::mem::take(&mut self.looks), act, after, housing]
+                .map(Phase::of)
+                .into_iter()
+                .chain(reactions),
         );
         step.extend([vec![census], spread, vec![remember]].map(Phase::of));
         step.extend(pools.iter().map(|&pool| Phase::Tidy { pool, every: period(pool) }));

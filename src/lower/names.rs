@@ -11,9 +11,9 @@ use crate::ir::{GlobalId, Node};
 use crate::syntax::ast::{Expr, Name, Statement};
 
 const WORDS: [&str; 9] = ["wrap", "bounce", "absorb", "add", "over", "all", "contain", "stretch", "cover"];
-const BUILT_IN: [&str; 13] = [
+const BUILT_IN: [&str; 14] = [
     "step", "time", "dt", "progress", "size", "center", "pi", "position", "heading", "velocity", "kind", "index",
-    "blocked",
+    "blocked", "walls",
 ];
 
 /// How far the evaluation of a definition has come.
@@ -168,6 +168,7 @@ impl<'g> Lowering<'g> {
             "heading" => Value::Angle(self.heading(name, span)?),
             "velocity" => Value::Vector(self.velocity(name, span)?),
             "blocked" => Value::Bool(self.blocked(span)?),
+            "walls" => self.read_walls(span)?,
             "kind" => Value::Number(self.scope.kind.ok_or_else(|| self.out_of_place(name, "a family", span))?),
             "index" => Value::Number(self.scope.particle.as_ref().and_then(|it| it.index).ok_or_else(|| {
                 let problem = Problem::error(span, "`index` is known only in the starting values of a species");

@@ -101,7 +101,16 @@ impl<'g> Lowering<'g> {
             Ok(())
         });
         self.scope.effects.extend(scope.effects);
-        made.and(scope.particle.ok_or(Failed)).map(|made| Particle { index: None, ..made })
+        let mut made =
+            Particle { index: None, is_housed: self.graph.truth(false), ..made.and(scope.particle.ok_or(Failed))? };
+        match parents.first().filter(|parent| parent.identity == identity) {
+            Some(before) if before.position == made.position => {
+                made.is_housed = before.is_housed & self.is_exclusive(&made)
+            }
+            Some(before) => made.position = self.off_walls(&made.position, &before.position),
+            None => {}
+        }
+        Ok(made)
     }
 
     /// Gives birth `times` times. `describe` runs for each child, whose draws are its own.
@@ -142,6 +151,7 @@ impl<'g> Lowering<'g> {
     pub fn meet_fates(&mut self) -> Lowered<Vec<(B<'g>, Particle<'g>)>> {
         let Fates { becomes, dies, spawns } = std::mem::take(&mut self.scope.fates);
         let particle = self.scope.particle.clone().ok_or(Failed)?;
+        self.species[particle.species.0].has_offspring |= !(becomes.is_empty() && spawns.is_empty());
         for (when, product) in spawns {
             self.guarded(when, |cx| cx.bear(Some(&particle), cx.graph.int(1), product.span, |_| Ok(product)))?;
         }
@@ -149,7 +159,8 @@ impl<'g> Lowering<'g> {
         let mut outcomes = Vec::new();
         for (when, product) in becomes {
             let made = self.guarded(when & lives, |cx| cx.make(&product, &[&particle], particle.identity))?;
-            outcomes.push((made.present, Particle { present: self.graph.truth(true), ..made }));
+            outcomes
+                .push((made.present & self.finds_room(&made)?, Particle { present: self.graph.truth(true), ..made }));
         }
         self.scope.particle.iter_mut().for_each(|particle| particle.present = particle.present & lives);
         Ok(outcomes)

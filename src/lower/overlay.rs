@@ -87,10 +87,6 @@ impl<'g> Lowering<'g> {
         Ok(self.look_up(overlay.words, x + y))
     }
 
-    fn has_cells(&self) -> bool {
-        self.outline.substrates().next().is_some()
-    }
-
     fn cell_counts(&self) -> [u32; 2] {
         [self.world.shape().width, self.world.shape().height]
     }

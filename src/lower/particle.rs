@@ -1,5 +1,6 @@
 //! A particle's state as its rules change it, and how it moves.
 
+use super::cells::Journey;
 use super::scope::Role;
 use super::value::{Number, SpeciesId, Value};
 use super::world::Edges;
@@ -23,8 +24,10 @@ pub struct Particle<'g> {
     pub present: B<'g>,
     /// The tag that it was read with and whether it was present then, unless it is new.
     pub stored: Option<(I<'g>, B<'g>)>,
-    /// Whether an edge stopped its last move.
+    /// Whether an edge, a wall or another particle stopped its last move.
     pub blocked: B<'g>,
+    /// Whether it is known to be the only exclusive particle in its cell.
+    pub is_housed: B<'g>,
     /// Its number among those that it started with. Only starting values see it.
     pub index: Option<Number<'g>>,
     /// The properties that are given further down, while starting values are worked out.
@@ -59,7 +62,7 @@ impl<'g> Lowering<'g> {
         particle.velocity.clone()
     }
 
-    /// Whether an edge stopped the last move. That is stored only if the move may have been in the step before.
+    /// Whether something stopped the last move. That is stored only if the move may have been in the step before.
     pub fn blocked(&mut self, span: Span) -> Lowered<B<'g>> {
         let &mut Particle { species, blocked, .. } = self.particle("blocked", span)?;
         let (graph, pool) = (self.graph, &mut self.pools[self.species[species.0].pool.index()]);
@@ -96,38 +99,38 @@ impl<'g> Lowering<'g> {
         Ok(())
     }
 
-    /// Moves the particle by a vector in quanta, applying the edges.
+    /// Moves the particle by a vector in quanta, applying edges and walls.
     pub fn displace(&mut self, by: &[F<'g>], span: Span) -> Lowered<()> {
         self.require_finite(by, span)?;
         self.displace_by_finite(by, span)
     }
 
     pub fn displace_by_finite(&mut self, by: &[F<'g>], span: Span) -> Lowered<()> {
-        let (guard, world) = (self.scope.guard, self.world.clone());
-        let particle = self.particle("move", span)?;
-        let mut met_edge = guard.0.graph.truth(false);
-        for (axis, &by) in by.iter().enumerate() {
-            let arrival = world.travel(axis, particle.position[axis], by, world.edges);
-            let crossed = arrival.crossed & guard;
-            met_edge = met_edge | crossed;
-            let mut at = arrival.at;
-            match world.edges {
-                Edges::Wrap => {}
-                Edges::Bounce => {
-                    // After an even number of bounces it travels as before, but it has still met an edge.
-                    met_edge = met_edge | (by.abs().ge(world.space.extent[axis] as f32) & guard);
-                    let mirrored = intrinsic::bearing(by.like([180.0, 360.0][axis]) - particle.heading);
-                    particle.heading = crossed.select(mirrored, particle.heading);
-                    particle.velocity[axis] = crossed.select(-particle.velocity[axis], particle.velocity[axis]);
-                }
-                Edges::Absorb => at = at.umin(world.space.extent[axis] - 1),
+        let from = self.particle("move", span)?.position.clone();
+        self.make_journey(self.journey(&from, by, self.scope.active()), span)
+    }
+
+    fn make_journey(&mut self, mut journey: Journey<'g>, span: Span) -> Lowered<()> {
+        let (guard, species) = (self.scope.guard, self.particle("move", span)?.species);
+        let may = match self.scope.role {
+            _ if !self.species[species.0].is_exclusive => self.graph.truth(true),
+            Role::Species => self.may_make(&mut journey)?,
+            _ => {
+                let problem = Problem::error(span, "the body of a reaction cannot move an exclusive particle");
+                return Err(
+                    self.fail(problem.help("set a variable here, and move by that in the rules of the species"))
+                );
             }
-            particle.position[axis] = guard.select(at, particle.position[axis]);
+        };
+        let (particle, moves) = (self.particle("move", span)?, guard & may);
+        for (axis, (&at, &reversed)) in journey.end.iter().zip(&journey.reversed).enumerate() {
+            let mirrored = intrinsic::bearing(particle.heading.like([180.0, 360.0][axis]) - particle.heading);
+            particle.heading = (reversed & moves).select(mirrored, particle.heading);
+            particle.velocity[axis] = (reversed & moves).select(-particle.velocity[axis], particle.velocity[axis]);
+            particle.position[axis] = moves.select(at, particle.position[axis]);
         }
-        particle.blocked = guard.select(met_edge, particle.blocked);
-        if world.edges == Edges::Absorb {
-            particle.present = particle.present & !met_edge;
-        }
+        particle.blocked = guard.select(journey.is_blocked | !may, particle.blocked);
+        particle.present = particle.present & !(journey.is_lost & guard);
         Ok(())
     }
 
@@ -147,21 +150,22 @@ impl<'g> Lowering<'g> {
 
     /// `position = coordinates`. A starting position beyond an edge is reflected, so that no particle is lost.
     pub fn jump(&mut self, coordinates: &[F<'g>], span: Span) -> Lowered<()> {
-        let starting = self.scope.role == Role::Start;
-        let (point, outside) = self.locate(coordinates, self.world.confining_edges(), span)?;
-        let (guard, world) = (self.scope.guard, self.world.clone());
-        let particle = self.particle("position", span)?;
-        let before = world.coordinates(&particle.position);
-        for (axis, at) in particle.position.iter_mut().enumerate() {
+        let (mut end, outside) = self.locate(coordinates, self.world.confining_edges(), span)?;
+        let from = self.particle("position", span)?.position.clone();
+        for (axis, before) in self.world.coordinates(&from).into_iter().enumerate() {
             // An axis that the rule leaves alone keeps the precision that floats lack.
-            if coordinates[axis] != before[axis] {
-                *at = guard.select(point[axis], *at);
-            }
+            end[axis] = if coordinates[axis] == before { from[axis] } else { end[axis] };
         }
-        particle.blocked = (guard & !starting).select(outside, particle.blocked);
-        if world.edges == Edges::Absorb && !starting {
-            particle.present = particle.present & !(outside & guard);
+        if self.scope.role == Role::Start {
+            self.particle("position", span)?.position = end;
+            return Ok(());
         }
-        Ok(())
+        let journey = Journey {
+            reversed: vec![self.graph.truth(false); end.len()],
+            is_blocked: outside | self.in_wall(Some(&end)),
+            is_lost: outside & (self.world.edges == Edges::Absorb),
+            end: self.off_walls(&end, &from),
+        };
+        self.make_journey(journey, span)
     }
 }

@@ -34,6 +34,8 @@ pub struct PoolLayout {
     pub has_velocity: bool,
     pub blocked: BufferId,
     pub has_blocked: bool,
+    /// Whether each exclusive particle is known to be alone in its cell, if some can arrive other than by moving.
+    pub housed: Option<BufferId>,
     /// A column for each word of each variable, by name and by whether it is a float.
     pub variables: BTreeMap<(String, bool), BufferId>,
 }
@@ -46,6 +48,7 @@ impl PoolLayout {
         let fixed = self.identity.iter().chain(&self.tag).chain(&self.position);
         fixed
             .chain(self.has_blocked.then_some(&self.blocked))
+            .chain(&self.housed)
             .chain(heading)
             .chain(velocity)
             .chain(self.variables.values())
@@ -89,7 +92,10 @@ impl<'g> Lowering<'g> {
             species.coasts = traits[member.0].is_pushed;
         }
         let any = |test: fn(&Traits) -> bool| members.iter().any(|member| test(&traits[member.0]));
-        let (mortal, grows) = (self.world.edges == Edges::Absorb || any(|it| it.dies), any(|it| it.is_born));
+        let (grows, has_newcomers) =
+            (any(|it| it.is_born), any(|it| it.is_made) && members.iter().any(|it| self.species[it.0].is_exclusive));
+        let is_evicted = has_newcomers || (grows && !self.outline.walls.is_empty());
+        let mortal = self.world.edges == Edges::Absorb || any(|it| it.dies) || is_evicted;
         let changes = mortal || any(|it| it.changes);
         let mut columns = |n: usize| -> Vec<_> { (0..n).map(|_| self.storage.buffer(Buffer::Column(id))).collect() };
         self.pools.push(PoolLayout {
@@ -105,6 +111,7 @@ impl<'g> Lowering<'g> {
             changes,
             blocked: columns(1)[0],
             has_blocked: false,
+            housed: has_newcomers.then(|| columns(1)[0]),
             position: columns(self.world.size.len()),
             heading: columns(1)[0],
             velocity: columns(self.world.size.len()),
@@ -151,6 +158,7 @@ impl<'g> Lowering<'g> {
             variables: species.variables.iter().map(|(name, variable)| (*name, stored(variable))).collect(),
             present,
             blocked: Mask(read(pool.blocked)),
+            is_housed: pool.housed.map_or(graph.truth(true), |column| Mask(read(column))),
             stored: Some((tag, present)),
             index: None,
             unset: Vec::new(),
@@ -188,6 +196,7 @@ impl<'g> Lowering<'g> {
         values.extend(pool.position.iter().zip(&particle.position).map(|(&column, at)| (column, at.0)));
         values.extend(pool.velocity.iter().zip(&particle.velocity).map(|(&column, v)| (column, settled(v.0))));
         values.extend(pool.tag.map(|column| (column, self.tag_of(particle).0)));
+        values.extend(pool.housed.map(|column| (column, particle.is_housed.0)));
         // Columns of other species' variables are zero, and stay so.
         values.extend(
             pool.variables

@@ -1,5 +1,6 @@
 //! Whose expression is being lowered: what it can see, where it is, and which random numbers it draws.
 
+use super::cells::Demand;
 use super::offspring::Fates;
 use super::pairs::{Pair, Partner};
 use super::particle::Particle;
@@ -66,6 +67,7 @@ pub struct Scope<'g> {
     /// How many times its `+=`, `*=` and the like apply, if that may be more than once.
     pub repeats: Option<F<'g>>,
     pub fates: Fates<'g>,
+    pub demands: Vec<Demand<'g>>,
     pub loops: Vec<Loop>,
     pub effects: Vec<Effect>,
     /// Whether a substrate or `position` has been read.
@@ -98,6 +100,7 @@ impl<'g> Scope<'g> {
             pair: None,
             repeats: None,
             fates: Fates::default(),
+            demands: Vec::new(),
             loops: Vec::new(),
             effects: Vec::new(),
             read_place: false,

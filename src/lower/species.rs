@@ -31,6 +31,9 @@ pub struct Species<'g> {
     pub variables: Vec<(&'g str, Lowered<Stored<'g>>)>,
     /// Whether it moves by its velocity when its rules end.
     pub coasts: bool,
+    pub is_exclusive: bool,
+    /// Whether its own rules make another particle, or turn it into one.
+    pub has_offspring: bool,
 }
 
 impl Species<'_> {
@@ -54,7 +57,7 @@ impl<'g> Lowering<'g> {
 
     /// Counts the species, and gives a pool to each set of them that can turn into or bear one another.
     pub fn lay_out_species(&mut self) {
-        let (mut particles, mut kinds) = (0, 0);
+        let (mut particles, mut housed, mut kinds) = (0, 0, 0);
         for group in self.outline.species() {
             let family = self.members_of(group).unwrap_or(Some(1));
             let (count, from) = (property(&group.block, "count"), property(&group.block, "from"));
@@ -74,6 +77,16 @@ impl<'g> Lowering<'g> {
                 self.error(span, format!("this makes {particles} particles, and the limit is {MAX_PARTICLES}"));
                 (particles, total) = (0, 0);
             }
+            let is_exclusive = self.exclusive(group).unwrap_or(false);
+            housed += if is_exclusive { total } else { 0 };
+            let cells = self.world.shape().cells() as u64;
+            if is_exclusive && housed > cells {
+                let message = format!("this makes {housed} exclusive particles, and the world has {cells} cells");
+                let problem = Problem::error(count.or(from).map_or(group.name.span, |expr| expr.span), message);
+                self.fail(
+                    problem.help("each needs a cell of its own: start fewer, or give the world a smaller `cell:`"),
+                );
+            }
             let (total, pool, variables) = (total as u32, PoolId(0), Vec::new());
             self.species.push(Species {
                 group,
@@ -85,6 +98,8 @@ impl<'g> Lowering<'g> {
                 first_lane: 0,
                 variables,
                 coasts: false,
+                is_exclusive,
+                has_offspring: false,
             });
             kinds += family.unwrap_or(1) as usize;
             if kinds > MAX_MEMBERS {
@@ -96,6 +111,12 @@ impl<'g> Lowering<'g> {
         for first in (0..traits.len()).filter(|&at| traits[at].group == at) {
             self.add_pool((0..traits.len()).filter(|&at| traits[at].group == first).map(SpeciesId).collect(), &traits);
         }
+    }
+
+    pub fn exclusive(&mut self, group: &'g Group) -> Lowered<bool> {
+        let Some(expr) = property(&group.block, "exclusive") else { return Ok(false) };
+        let value = self.constant(&format!("{} exclusive:", group.name.text), expr, Type::Bool, "`exclusive`")?;
+        Ok(value.words()[0].known() != Some(0))
     }
 
     /// A count such as `0.15 * size.x * size.y` is rounded.
@@ -123,6 +144,7 @@ impl<'g> Lowering<'g> {
                 cx.run_rules(group.block.rules());
                 cx.coast(id)?;
                 let changed = cx.meet_fates()?;
+                cx.contests.demands.append(&mut cx.scope.demands);
                 outcomes
                     .extend(cx.scope.particle.clone().map(|after| (before.present, after)).into_iter().chain(changed));
                 Ok(())

@@ -1,8 +1,9 @@
 //! The starting values of particles, both those that a run begins with and those that it makes.
 
+use super::cells::Applicant;
 use super::particle::Particle;
 use super::plan::Task;
-use super::scope::{Role, name_hash};
+use super::scope::{Role, Scope, name_hash};
 use super::value::{SpeciesId, Type, Value, Whole};
 use super::{Lowered, Lowering};
 use crate::check::property;
@@ -10,7 +11,7 @@ use crate::diagnostic::{Problem, Span};
 use crate::ir::graph::F;
 use crate::ir::op::intrinsic;
 use crate::ir::word::Int;
-use crate::ir::{Domain, Node, PoolId};
+use crate::ir::{Buffer, Domain, Node, PoolId};
 use crate::syntax::ast::{Expr, Statement};
 
 /// The most words that one species' variables may take.
@@ -22,10 +23,14 @@ const PROPERTIES: [(&str, Type); 3] =
 pub type Supply<'s, 'g> = dyn FnMut(&mut Lowering<'g>, &str, &Value<'g>) -> Lowered<Option<Value<'g>>> + 's;
 
 impl<'g> Lowering<'g> {
-    /// Gives the particles of a pool their starting values.
-    pub fn start_pool(&mut self, pool: PoolId) -> Task {
+    /// Gives the particles of a pool their starting values. If their places may not be free, it joins `applicants`.
+    pub fn start_pool(&mut self, pool: PoolId, applicants: &mut Vec<Applicant<'g>>) -> Task {
         let lane = Int(self.graph.add(Node::Lane(0)));
         let (mut outcomes, mut effects) = (Vec::new(), Vec::new());
+        let layout = &self.pools[pool.index()];
+        let may_clash = self.walls.is_some() || layout.species.iter().any(|it| self.species[it.0].is_exclusive);
+        let draws = (may_clash && layout.count > 0).then(|| self.storage.buffer(Buffer::Column(pool)));
+        let redrawn = draws.map_or(self.graph.int(0), |draws| self.draws_in(draws) * 0x9e37_79b9);
         for id in self.pools[pool.index()].species.clone() {
             let species = &self.species[id.0];
             let (roster, place) = (species.roster.clone(), lane - Int(self.graph.tuned(species.first_lane)));
@@ -40,9 +45,11 @@ impl<'g> Lowering<'g> {
                 present,
                 index: Some(index.number()),
                 stored: None,
+                is_housed: self.graph.truth(species.is_exclusive),
                 ..self.particle_from(id, &|_| self.graph.literal(0))
             };
-            let (started, scope) = self.within(self.new_scope(Role::Start, "").over(particle), |cx| {
+            let scope = Scope { identity: [lane, redrawn], ..self.new_scope(Role::Start, "").over(particle) };
+            let (started, scope) = self.within(scope, |cx| {
                 let read = roster.filter(|it| !it.rows.is_empty()).map(|roster| cx.start_from(id, &roster, index.word));
                 if read.is_none_or(|read| read.is_err()) {
                     cx.starting_values(id, &[], &mut |_, _, _| Ok(None));
@@ -53,6 +60,8 @@ impl<'g> Lowering<'g> {
             effects.extend(scope.effects);
             outcomes.extend(scope.particle.map(|particle| (present, particle)));
         }
+        let species = outcomes.iter().map(|(lanes, it)| (it.species, *lanes, it.position.clone())).collect();
+        applicants.extend(draws.map(|draws| Applicant { pool, draws, species }));
         effects.extend(self.store_particles(&outcomes, true));
         Task::new("start", Domain::Particles(pool), effects)
     }

@@ -12,7 +12,7 @@ use super::{Failed, Lowered, Lowering};
 use crate::check::{MAX_MEMBERS, property};
 use crate::diagnostic::Span;
 use crate::ir::bounds::Bounds;
-use crate::ir::graph::F;
+use crate::ir::graph::{F, I};
 use crate::ir::op::intrinsic;
 use crate::ir::word::Float;
 use crate::ir::{Buffer, BufferId, Domain, Effect, Node, Outside, Varies};
@@ -75,7 +75,7 @@ impl<'g> Lowering<'g> {
 
     /// Gives each substrate its grids, and returns the work of filling them.
     pub fn lay_out_substrates(&mut self) -> Vec<Task> {
-        let mut effects = Vec::new();
+        let (mut effects, solid) = (Vec::new(), self.solid(Span::default()).unwrap_or(self.graph.truth(false)));
         for group in self.outline.substrates() {
             let Ok(starts) = self.starts(group, group.name.span) else { continue };
             for (start, member) in starts.items().unwrap_or_default().iter().zip(0..) {
@@ -83,7 +83,9 @@ impl<'g> Lowering<'g> {
                 let grids: Vec<_> = start.words().iter().map(|_| self.storage.buffer(Buffer::Grid(shape))).collect();
                 let stored = start.holding(|i| self.graph.add(Node::Load(grids[i])));
                 self.layers.push(Layer { group, member, grids, stored });
-                effects.extend(self.store_layer(LayerId(self.layers.len() - 1), start));
+                effects.extend(
+                    self.store_layer(LayerId(self.layers.len() - 1), &start.map(|it| solid.select(it.like(0.0), it))),
+                );
             }
             if self.layers.len() > MAX_MEMBERS {
                 self.give_up(
@@ -122,14 +124,21 @@ impl<'g> Lowering<'g> {
         if let Some(Place::Cell) = self.scope.place {
             return Ok(value.clone());
         }
+        Ok(self.cells_at_place(value, &point).map(|float| float.assume(Bounds::FINITE)))
+    }
+
+    /// An expression over cells, at this scope's place, which is `point`.
+    pub fn cells_at_place(&mut self, value: &Value<'g>, point: &[I<'g>]) -> Value<'g> {
         // A particle's own position is worked out anyway, but a sensor's is needed only for its cell.
-        let index =
-            if self.scope.place.is_some() { self.world.sensor_index(&point) } else { self.world.cell_index(&point) };
-        let (index, cells) = (index.0.id, self.cells());
-        Ok(value.map(|cell| {
-            let buffer = self.storage.materialise(cell.0, cells);
-            Float(self.graph.add(Node::Gather { buffer, index })).assume(Bounds::FINITE)
-        }))
+        let index = match self.scope.place {
+            Some(Place::Cell) => return value.clone(),
+            Some(Place::Point(_)) => self.world.sensor_index(point),
+            None => self.world.cell_index(point),
+        };
+        value.map_words(&mut |cell, _| {
+            let buffer = self.storage.materialise(cell, self.cells());
+            Float(self.graph.add(Node::Gather { buffer, index: index.0.id })).assume(cell.bounds()).0
+        })
     }
 
     /// Refuses a constant or a starting value that reads the state, which does not exist yet.
@@ -184,8 +193,10 @@ impl<'g> Lowering<'g> {
         let mut scopes: Vec<Scope> = Vec::new();
         for id in ids.clone() {
             let scope = self.cell_scope(Role::Substrate, self.layers[id.0].group, self.layers[id.0].member);
+            // Walls hold nothing, and no rule runs in them.
+            let scope = Scope { guard: !self.in_wall(None), ..scope };
             let (value, scope) = self.within(scope, |cx| cx.with_deposits(id));
-            self.running.values.insert(id, value);
+            self.running.values.insert(id, value.map(|cell| scope.guard.select(cell, 0.0)));
             scopes.push(scope);
         }
         for leading in [true, false] {

@@ -230,19 +230,25 @@ impl<'g> Lowering<'g> {
         Ok(*self.seed_words.insert([x as u32, (x >> 32) as u32].map(|word| Int(self.graph.tuned(word)))))
     }
 
+    /// Whether anything is kept by cell.
+    pub fn has_cells(&mut self) -> bool {
+        let outline = self.outline;
+        let is_exclusive = outline.species().any(|group| self.exclusive(group).unwrap_or(false));
+        is_exclusive || outline.substrates().next().is_some() || !outline.walls.is_empty()
+    }
+
     /// Settles the geometry. After a fault the default world stays, so that later faults are still found.
     pub fn lay_out_world(&mut self) -> Lowered<()> {
         let (size, cell) = (self.size(), self.measurements("cell", Type::Number, &[1.0]));
         let (edges, dt, seed) = (self.edges(), self.dt(), self.seed());
         let size: Vec<f32> = size?.iter().filter_map(|side| side.known()).collect();
         let cell = cell?[0].known().ok_or(Failed)?;
-        if self.outline.substrates().next().is_some() {
+        if self.has_cells() {
             let given = |name: &str| self.outline.world.and_then(|world| property(world, name)).map(|expr| expr.span);
             let span = given("cell").or(given("size")).unwrap_or_default();
             let [across, down] = [0, 1].map(|axis| cells_along(size[axis], cell));
             if across.max(down) > MAX_SIDE || across * down > MAX_CELLS {
-                let problem =
-                    Problem::error(span, format!("a world of {across}x{down} cells is too large for a substrate"));
+                let problem = Problem::error(span, format!("a world of {across}x{down} cells is too large for a grid"));
                 let limit =
                     format!("the limit is {MAX_SIDE} a side and {MAX_CELLS} in all; a larger `cell:` makes fewer");
                 return Err(self.fail(problem.help(limit)));

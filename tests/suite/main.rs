@@ -8,7 +8,9 @@ mod command;
 mod deposits;
 mod determinism;
 mod diagnostics;
+mod exclusion;
 mod expressions;
+mod fields;
 mod forces;
 mod gallery;
 mod gallery_trails;
@@ -31,4 +33,5 @@ mod substrates;
 #[cfg(feature = "cli")]
 mod tables;
 mod values;
+mod walls;
 mod workloads;

@@ -1,29 +1,48 @@
-//! The verb that writes to substrates.
+//! How particles add to substrates, and take from them.
 
-use super::{Args, Verb, arg, label};
+use super::{Args, Function, Parameter, Verb, arg, label};
 use crate::check::{Definition, suggestion};
 use crate::diagnostic::Problem;
 use crate::ir::NOWHERE;
 use crate::ir::graph::{B, I};
 use crate::lower::deposit::Deposit;
 use crate::lower::imprint::Imprint;
+use crate::lower::scope::Role;
 use crate::lower::substrate::LayerId;
 use crate::lower::value::Type::{Any, Number, Syntax, Vector};
+use crate::lower::value::Value;
 use crate::lower::{Failed, Lowered, Lowering};
 use crate::syntax::ast::{Expr, ExprKind};
 
-pub const VERBS: &[Verb] = &[Verb {
-    name: "deposit",
-    parameters: &[
-        arg("substrate", Syntax),
-        arg("amount", Any),
-        label("radius", Number).optional(),
-        label("stamp", Any).optional(),
-        label("at", Vector).optional(),
-    ],
-    help: "Adds to the cell under the particle, or `at` a point. A negative amount removes. `radius` spreads it over a \
+pub const VERBS: &[Verb] = &[
+    Verb {
+        name: "deposit",
+        parameters: &[
+            arg("substrate", Syntax),
+            arg("amount", Any),
+            label("radius", Number).optional(),
+            label("stamp", Any).optional(),
+            label("at", Vector).optional(),
+        ],
+        help: "Adds to the cell under the particle, or `at` a point. A negative amount removes. `radius` spreads it over a \
            fading disc, and `stamp` multiplies it by a matrix or an image, turned to the heading",
-    lower: deposit,
+        lower: deposit,
+    },
+    Verb {
+        name: "take",
+        parameters: TAKEN,
+        help: "Eats from the cell, where what it got is of no interest",
+        lower: |cx, args| take(cx, args).map(|_| ()),
+    },
+];
+
+const TAKEN: &[Parameter] = &[arg("substrate", Syntax), arg("amount", Number)];
+
+pub const FUNCTIONS: &[Function] = &[Function {
+    name: "take",
+    parameters: TAKEN,
+    help: "Eats up to `amount` from the cell under the particle, and gives what it got. Takers share in proportion to demand",
+    lower: take,
 }];
 
 /// Layers of which a deposit reaches one, `member`, where `chosen` holds.
@@ -34,7 +53,7 @@ struct Target<'g> {
 }
 
 fn deposit<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<()> {
-    let (layers, member) = cx.substrate_named(args.expr("substrate").ok_or(Failed)?)?;
+    let (layers, member) = cx.substrate_named(args.expr("substrate").ok_or(Failed)?, args.name)?;
     let (point, outside) = match args.get("at") {
         Some(_) => cx.locate(&args.floats("at")?, cx.sensor_edges(), args.span)?,
         None => (cx.here(args.name, args.span)?, cx.graph.truth(false)),
@@ -89,9 +108,36 @@ fn deposit<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<()> {
     Ok(())
 }
 
+fn take<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<Value<'g>> {
+    let target = args.expr("substrate").ok_or(Failed)?;
+    if cx.scope.role != Role::Species
+        || cx.scope.particle.is_none()
+        || cx.scope.place.is_some()
+        || cx.scope.pair.is_some()
+    {
+        let problem = Problem::error(args.span, "only the rules of a species can `take`, from the particle's own cell");
+        return Err(
+            cx.fail(problem.help("write `let got = take(food, 1)` there, and keep that in a variable if need be"))
+        );
+    }
+    let ((layers, member), amount) = (cx.substrate_named(target, args.name)?, args.float("amount")?);
+    if member.is_none() && layers.len() > 1 {
+        let help = format!("pick one, as in `{}[kind]`", cx.sources.text(target.span));
+        return Err(cx.fail(Problem::error(target.span, "`take` eats from one member of a family").help(help)));
+    }
+    for layer in &layers {
+        cx.expect(cx.layers[layer.0].stored.clone(), Number, "what `take` eats", target.span)?;
+    }
+    cx.require_finite(&[amount], args.span("amount"))?;
+    cx.require_not_negative(amount, "the `amount` of `take`", args.span("amount"))?;
+    let chosen = |(layer, at)| (layer, member.map_or(cx.graph.truth(true), |member| member.equals(at)));
+    let layers: Vec<_> = layers.into_iter().zip(0u32..).map(chosen).filter(|it| it.1.0.literal() != Some(0)).collect();
+    Ok(cx.take(&layers, amount)?.into())
+}
+
 impl<'g> Lowering<'g> {
     /// The layers of the substrate that `target` names, and the member that it picks, if it picks one.
-    fn substrate_named(&mut self, target: &'g Expr) -> Lowered<(Vec<LayerId>, Option<I<'g>>)> {
+    fn substrate_named(&mut self, target: &'g Expr, verb: &str) -> Lowered<(Vec<LayerId>, Option<I<'g>>)> {
         let (base, index) = match &target.kind {
             ExprKind::Index(base, index) => (&**base, Some(&**index)),
             _ => (target, None),
@@ -100,7 +146,7 @@ impl<'g> Lowering<'g> {
         let Some(&(declared, Definition::Substrate(group))) = self.outline.names.get(name) else {
             let help = suggestion(name, self.outline.substrates().map(|group| group.name.text.as_str()));
             let problem = Problem::error(base.span, format!("no substrate is named {}", self.quote(base.span)));
-            return Err(self.fail(problem.help(help.unwrap_or("write `deposit substrate, amount`".to_owned()))));
+            return Err(self.fail(problem.help(help.unwrap_or(format!("write `{verb} substrate, amount`")))));
         };
         self.used.insert(declared.span);
         let layers = self.layers_of(name);

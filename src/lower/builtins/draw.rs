@@ -24,15 +24,12 @@ pub const VERBS: &[Verb] = &[Verb {
         label("blend", OneOf(&["add", "over"])).optional(),
         label("opacity", Syntax).optional(),
     ],
-    help: "Paints a field through a palette or as the brightness of one colour, or a species as dots",
+    help: "Paints a field through a palette or as the brightness of one colour, a species as dots, or the `walls`",
     lower: draw,
 }];
 
 fn draw<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<()> {
     let what = args.expr("what").ok_or(Failed)?;
-    if what.name() == Some("walls") && !cx.outline.names.contains_key("walls") {
-        return Err(cx.fail(crate::check::planned(what.span, "`draw walls`")));
-    }
     let blend = args.get("blend").map(|word| if matches!(word, Value::Word("add")) { Blend::Add } else { Blend::Over });
     let family = what.names().into_iter().find_map(|name| match cx.outline.names.get(name)?.1 {
         Definition::Substrate(group) if group.family.is_some() => Some(cx.layers_of(name).len()),
@@ -113,7 +110,7 @@ fn field<'g>(
         (None, None) => None,
     };
     let float = |value: Option<Value<'g>>| value.and_then(|value| value.number()).map(|number| number.float);
-    let style = FieldStyle {
+    let mut style = FieldStyle {
         ink,
         levels: levels?.map(|range| [0, 1].map(|end| crate::ir::word::Float(range.words()[end]))),
         gamma: float(gamma?),
@@ -133,6 +130,9 @@ fn field<'g>(
     }
     if value.ty() == Color {
         refuse(cx, args, &["palette", "color", "levels", "gamma"], "a field of colours", "it is drawn as it is")?;
+    }
+    if args.expr("what").and_then(|it| it.name()) == Some("walls") && !cx.outline.names.contains_key("walls") {
+        style = style.for_walls(cx.graph);
     }
     cx.draw_field(value, &style, args.span("what"))
 }

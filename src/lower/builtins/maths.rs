@@ -205,7 +205,8 @@ impl<'g> Lowering<'g> {
     /// `value` kept between the arguments `lo` and `hi`.
     pub(super) fn clamped(&mut self, value: &Value<'g>, args: &Args<'g>) -> Lowered<Value<'g>> {
         let (lo, hi) = (args.value("lo")?, args.value("hi")?);
-        if order(hi, lo).is_some_and(|(less, _)| (less & self.scope.guard).known() == Some(true)) {
+        if order(hi, lo).is_some_and(|(less, _)| less.known() == Some(true) && self.scope.guard.known() != Some(false))
+        {
             return Err(self.error(args.span, "the limits of `clamp` are the wrong way round"));
         }
         let raised =

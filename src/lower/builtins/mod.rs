@@ -1,8 +1,10 @@
 //! The table of verbs and functions. An entry gives a name, its arguments, its help and its lowering,
 //! and both the diagnostics and the reference manual are made from it.
 
+mod advection;
 mod color;
 mod depositing;
+mod distance;
 mod draw;
 mod geometry;
 mod images;
@@ -21,6 +23,7 @@ mod wide_sensor;
 pub use color::{color_names, named_color, palette_names, spread_hue};
 pub use geometry::length;
 pub use neighbours::{FORCE, REACT};
+pub use sensing::WALL;
 
 use super::scope::Role;
 use super::value::{Number, Type, Value};
@@ -49,6 +52,7 @@ pub const FUNCTIONS: &[(&str, &[Function])] = &[
     ("Noise", noise::FUNCTIONS),
     ("Images and patterns", images::FUNCTIONS),
     ("Reading fields", sensing::FUNCTIONS),
+    ("Eating from a cell", depositing::FUNCTIONS),
     ("Summing up", summaries::FUNCTIONS),
     ("Neighbours and force curves", neighbours::FUNCTIONS),
 ];
@@ -64,8 +68,7 @@ pub const VERBS: &[(BlockKind, &[Verb])] = &[
 ];
 
 /// Parts of the language that are refused by name for now.
-const PLANNED_FUNCTIONS: &[&str] = &["take", "distance_to"];
-const PLANNED_VERBS: &[&str] = &["advect", "glow", "afterglow", "camera"];
+const PLANNED_VERBS: &[&str] = &["glow", "afterglow", "camera"];
 
 #[derive(Clone, Copy)]
 pub struct Parameter {
@@ -192,9 +195,7 @@ impl<'g> Lowering<'g> {
             let args = self.match_arguments(function, call, false)?;
             return (function.lower)(self, &args);
         }
-        if PLANNED_FUNCTIONS.contains(&name) {
-            return Err(self.fail(planned(call.name.span, &format!("`{name}`"))));
-        }
+
         let built_in = FUNCTIONS.iter().flat_map(|(_, functions)| *functions).map(|function| function.name);
         let help = match name {
             _ if self.outline.names.contains_key(name) => {
@@ -229,7 +230,7 @@ impl<'g> Lowering<'g> {
             let args = self.match_arguments(verb, call, true)?;
             return (verb.lower)(self, &args);
         }
-        if PLANNED_VERBS.contains(&name) || PLANNED_FUNCTIONS.contains(&name) {
+        if PLANNED_VERBS.contains(&name) {
             return Err(self.fail(planned(call.name.span, &format!("`{name}`"))));
         }
         let names = || verbs(block).map(|verb| verb.name);

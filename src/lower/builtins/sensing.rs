@@ -1,18 +1,27 @@
 //! Reading fields away from `position`.
 
-use super::{Args, Function, arg, label};
+use super::{Args, Builtin, Function, arg, label};
 use crate::diagnostic::Problem;
-use crate::ir::Outside;
 use crate::ir::graph::{B, F, I};
 use crate::ir::op::intrinsic;
+use crate::ir::word::Mask;
+use crate::ir::{Node, Outside};
 use crate::lower::scope::Place;
-use crate::lower::value::Type::{Angle, Number, Syntax, Vector};
+use crate::lower::value::Type::{Angle, Bool, Number, Syntax, Vector};
 use crate::lower::value::Value;
 use crate::lower::world::Edges;
 use crate::lower::{Failed, Lowered, Lowering};
+use crate::syntax::ast::Call;
 
 /// The most sensors in a ring.
 const MAX_SENSORS: u64 = 64;
+
+pub const WALL: Builtin<()> = Builtin {
+    name: "wall",
+    parameters: &[arg("region", Bool)],
+    help: "Makes the cells where a condition holds solid for good",
+    lower: (),
+};
 
 pub const FUNCTIONS: &[Function] = &[
     Function {
@@ -42,13 +51,19 @@ pub const FUNCTIONS: &[Function] = &[
         lower: uphill,
     },
     Function {
+        name: "distance_to",
+        parameters: &[arg("region", Syntax)],
+        help: "How far the cell is from the nearest where a condition holds, centre to centre and through any wall",
+        lower: super::distance::distance_to,
+    },
+    Function {
         name: "laplacian",
         parameters: &[arg("field", Syntax)],
-        help: "The five-point stencil, over `cell^2`",
+        help: "The five-point stencil, over `cell^2`. Nothing flows into a wall",
         lower: |cx, args| {
             let (outside, per_area) = (cx.world.outside(), 1.0 / (cx.world.cell * cx.world.cell));
             let stencil = [[0, 0], [-1, 0], [1, 0], [0, -1], [0, 1]];
-            cx.stencil(args, &stencil, outside, &|at| {
+            cx.stencil(args, &stencil, (outside, true), &|at| {
                 intrinsic::laplacian(at[0], at[1], at[2], at[3], at[4]) * per_area
             })
         },
@@ -60,7 +75,7 @@ pub const FUNCTIONS: &[Function] = &[
         lower: |cx, args| {
             let outside = cx.sensor_outside();
             let ring = [[-1, -1], [0, -1], [1, -1], [-1, 0], [1, 0], [-1, 1], [0, 1], [1, 1]];
-            cx.stencil(args, &ring, outside, &|at| at[1..].iter().fold(at[0], |sum, &cell| sum + cell))
+            cx.stencil(args, &ring, (outside, false), &|at| at[1..].iter().fold(at[0], |sum, &cell| sum + cell))
         },
     },
 ];
@@ -85,8 +100,20 @@ impl<'g> Lowering<'g> {
     }
 
     /// Likewise for a sensor that reads nearby cells.
-    pub(super) fn sensor_outside(&self) -> Outside {
+    pub fn sensor_outside(&self) -> Outside {
         if self.world.edges == Edges::Wrap { Outside::Wrap } else { Outside::Zero }
+    }
+
+    /// The cells that one `wall` names, in a scope over cells.
+    pub fn wall_region(&mut self, call: &'g Call) -> Lowered<B<'g>> {
+        let region = self.match_arguments(&WALL, call, true)?.value("region")?.words()[0];
+        let changes = |id| matches!(self.graph.get(id).node(), Node::Global(_));
+        if self.graph.reachable([region.id], |_| false).into_iter().any(changes) {
+            let problem =
+                Problem::error(call.arguments[0].value.span, "a wall is fixed, but this changes during the run");
+            return Err(self.fail(problem.help("build it from `position`, images, numbers and `param`s")));
+        }
+        Ok(Mask(region))
     }
 
     /// The argument `sensors`.
@@ -135,7 +162,7 @@ impl<'g> Lowering<'g> {
         &mut self,
         args: &Args<'g>,
         offsets: &[[i32; 2]],
-        outside: Outside,
+        (outside, walls_mirror): (Outside, bool),
         combine: &dyn Fn(&[F<'g>]) -> F<'g>,
     ) -> Lowered<Value<'g>> {
         let from = self.here(args.name, args.span)?;
@@ -150,8 +177,18 @@ impl<'g> Lowering<'g> {
             return Err(self.error(args.span, format!("`{}` works on cells, and there is no substrate", args.name)));
         }
         if let Some(Place::Cell) = self.scope.place {
-            let mut taps =
-                |cell: F<'g>| offsets.iter().map(|&offset| self.tap(cell, offset, outside)).collect::<Vec<_>>();
+            let mut taps = |cell: F<'g>| {
+                offsets
+                    .iter()
+                    .map(|&offset| {
+                        if walls_mirror {
+                            self.tap_within_walls(cell, offset, outside)
+                        } else {
+                            self.tap(cell, offset, outside)
+                        }
+                    })
+                    .collect::<Vec<_>>()
+            };
             return Ok(centre.map(|cell| combine(&taps(cell))));
         }
         let cell = self.world.cell * self.world.per_unit();
@@ -159,10 +196,11 @@ impl<'g> Lowering<'g> {
         for offset in offsets {
             let by = offset.map(|cells| self.graph.float(cells as f32 * cell));
             let (point, beyond) = self.reach(&from, &by, self.sensor_edges(), args.span)?;
+            let mirrors =
+                (beyond & (outside == Outside::Mirror)) | (self.in_wall(Some(&point)) & !beyond & walls_mirror);
             let reading = match self.field_at(args, (point, beyond))? {
                 Value::Bool(truth) => truth.select(self.graph.float(1.0), 0.0).into(),
-                reading if outside == Outside::Mirror => Value::select(beyond, &centre, &reading).ok_or(Failed)?,
-                reading => reading,
+                reading => Value::select(mirrors, &centre, &reading).ok_or(Failed)?,
             };
             readings.push(reading.floats().ok_or(Failed)?);
         }

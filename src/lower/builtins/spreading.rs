@@ -6,7 +6,7 @@ use crate::ir::graph::F;
 use crate::ir::op::intrinsic;
 use crate::ir::word::Float;
 use crate::ir::{Outside, Varies, maths};
-use crate::lower::value::Type::{Any, Number};
+use crate::lower::value::Type::{Any, Number, Vector};
 use crate::lower::value::Value;
 use crate::lower::{Failed, Lowered, Lowering};
 
@@ -26,6 +26,12 @@ pub const VERBS: &[Verb] = &[
         parameters: &[arg("D", Number)],
         help: "Physical diffusion, in as many sub-steps as keep `D * dt / cell^2` at or under 1/8",
         lower: diffuse,
+    },
+    Verb {
+        name: "advect",
+        parameters: &[arg("by", Vector)],
+        help: "Carries the contents of each cell along a vector, in world units a step. It conserves mass",
+        lower: super::advection::advect,
     },
     Verb {
         name: "decay",
@@ -70,26 +76,34 @@ fn blur<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<()> {
     // From the centre outwards. The centre weighs 1, and the total is divided out at the end.
     let weight = |offset: u32| {
         let sigmas = offset as f32 * 6.0 / width as f32;
-        let full = if kind == "box" { 1.0 } else { maths::exp(Float::new(-0.5 * sigmas * sigmas)).get() };
-        if 2 * offset == width { full / 2.0 } else { full }
+        if kind == "box" { 1.0 } else { maths::exp(Float::new(-0.5 * sigmas * sigmas)).get() }
     };
-    let weights: Vec<f32> = (1..=width / 2).map(weight).collect();
+    let weights = weights(width, weight);
     let total = 1.0 + 2.0 * weights.iter().map(|&weight| f64::from(weight)).sum::<f64>();
     if weights.is_empty() {
         return Ok(());
     }
     let outside = cx.world.outside();
     let blurred = cx.own_value()?.map(|cell| {
-        // The narrowest filter reads its nine cells at once, which is cheaper than a pass to store its columns.
-        let sum = if weights.len() == 1 {
-            filter(&weights, |dx| filter(&weights, |dy| cx.tap(cell, [dx, dy], outside)))
-        } else {
-            let columns = filter(&weights, |dy| cx.tap(cell, [0, dy], outside));
-            filter(&weights, |dx| cx.tap(columns, [dx, 0], outside))
+        let sum = match cx.walls {
+            Some(_) => [1, 0].into_iter().fold(cell, |cell, axis| {
+                let sides = cx.taps_between_walls(cell, axis, weights.len() as u32);
+                let at = |offset: i32| match offset.unsigned_abs().checked_sub(1) {
+                    Some(at) => sides[at as usize][usize::from(offset > 0)],
+                    None => cx.tap(cell, [0, 0], outside),
+                };
+                filter(&weights, at)
+            }),
+            None => cx.filter_square(cell, &weights, outside),
         };
         sum * (1.0 / (total * total)) as f32
     });
     cx.replace_own_value(&blurred, args)
+}
+
+/// The weight of each offset from 1 in a filter `width` cells wide, of which an even one has half-weight ends.
+pub fn weights(width: u32, weight: impl Fn(u32) -> f32) -> Vec<f32> {
+    (1..=width / 2).map(|offset| weight(offset) * if 2 * offset == width { 0.5 } else { 1.0 }).collect()
 }
 
 /// A symmetric filter over what `at` gives for each offset.
@@ -129,11 +143,21 @@ impl<'g> Lowering<'g> {
         self.set_own_value(value)
     }
 
+    /// A symmetric filter along both axes of an expression over cells. Its centre weighs 1.
+    pub(super) fn filter_square(&mut self, cell: F<'g>, weights: &[f32], outside: Outside) -> F<'g> {
+        // The narrowest reads its nine cells at once, which is cheaper than a pass to store its columns.
+        if weights.len() == 1 {
+            return filter(weights, |dx| filter(weights, |dy| self.tap(cell, [dx, dy], outside)));
+        }
+        let columns = filter(weights, |dy| self.tap(cell, [0, dy], outside));
+        filter(weights, |dx| self.tap(columns, [dx, 0], outside))
+    }
+
     /// One sub-step of diffusion.
     fn diffused(&mut self, cell: F<'g>, rate: F<'g>, outside: Outside) -> F<'g> {
         let cell = self.tap(cell, [0, 0], outside);
         let sides = [[-1, 0], [1, 0], [0, -1], [0, 1]];
-        let [a, b, c, d] = sides.map(|side| self.tap(cell, side, outside));
+        let [a, b, c, d] = sides.map(|side| self.tap_within_walls(cell, side, outside));
         if rate.0.varies() <= Varies::ByStep {
             return intrinsic::laplacian(cell, a, b, c, d).mul_add(rate, cell);
         }

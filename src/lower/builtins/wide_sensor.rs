@@ -7,9 +7,10 @@
 use std::collections::HashMap;
 
 use super::Args;
+use super::spreading::weights;
 use crate::diagnostic::Problem;
 use crate::ir::graph::{B, F, I, Val};
-use crate::ir::op::{Op, intrinsic};
+use crate::ir::op::Op;
 use crate::ir::word::Float;
 use crate::ir::{Node, NodeId, Varies};
 use crate::lower::{Lowered, Lowering};
@@ -30,12 +31,6 @@ struct Probe<'g> {
     width: u32,
     needs: HashMap<NodeId, Needs>,
     means: HashMap<NodeId, Option<F<'g>>>,
-}
-
-/// Each offset of a square's side, with its weight. An even one stays centred, with half-weight ends, as in `blur`.
-fn side(width: u32) -> impl Iterator<Item = (i32, f32)> + Clone {
-    let reach = width as i32 / 2;
-    (-reach..=reach).map(move |at| (at, if 2 * at.unsigned_abs() == width { 0.5 } else { 1.0 }))
 }
 
 impl<'g> Lowering<'g> {
@@ -131,16 +126,8 @@ impl<'g> Lowering<'g> {
 
     /// The mean of an expression over cells, round the sensor's.
     fn filtered(&mut self, cells: F<'g>, probe: &Probe<'g>) -> F<'g> {
-        let outside = self.sensor_outside();
-        let mut sum = |cells: F<'g>, [x, y]: [i32; 2]| {
-            let centre = self.tap(cells, [0, 0], outside);
-            side(probe.width).filter(|&(at, _)| at > 0).fold(centre, |sum, (at, weight)| {
-                let [before, after] = [-at, at].map(|at| self.tap(cells, [at * x, at * y], outside));
-                intrinsic::taps(sum, before, after, sum.like(weight))
-            })
-        };
-        let columns = sum(cells, [0, 1]);
-        let mean = sum(columns, [1, 0]) * (1.0 / probe.width.pow(2) as f32);
+        let sum = self.filter_square(cells, &weights(probe.width, |_| 1.0), self.sensor_outside());
+        let mean = sum * (1.0 / probe.width.pow(2) as f32);
         let buffer = self.storage.materialise(mean.0, self.cells());
         Float(self.graph.add(Node::Gather { buffer, index: self.world.cell_index(&probe.centre).0.id }))
     }
@@ -153,8 +140,10 @@ impl<'g> Lowering<'g> {
             return Err(self.fail(Problem::error(args.span("field"), message).help(help)));
         }
         let (cell, mut sum) = (self.world.quanta_per_cell(), self.graph.float(0.0));
-        for (dy, down) in side(probe.width) {
-            for (dx, across) in side(probe.width) {
+        let ends = (1..).zip(weights(probe.width, |_| 1.0)).flat_map(|(at, weight)| [(-at, weight), (at, weight)]);
+        let side: Vec<(i32, f32)> = ends.chain([(0, 1.0)]).collect();
+        for &(dy, down) in &side {
+            for &(dx, across) in &side {
                 let by = [dx, dy].map(|cells| sum.like(cells as f32 * cell));
                 let (point, beyond) = self.reach(&probe.centre, &by, self.sensor_edges(), args.span)?;
                 sum = self.number_at(args, (point, beyond | outside))?.mul_add(across * down, sum);

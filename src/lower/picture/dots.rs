@@ -6,7 +6,7 @@ use crate::check::property;
 use crate::ir::graph::{F, I};
 use crate::ir::op::intrinsic;
 use crate::ir::word::Int;
-use crate::ir::{Domain, Effect, Loop, NOWHERE, Node, Varies};
+use crate::ir::{Domain, Effect, Loop, Merge, NOWHERE, Node, Varies};
 use crate::lower::builtins::{length, spread_hue};
 use crate::lower::particle::Particle;
 use crate::lower::plan::Task;
@@ -68,8 +68,8 @@ impl<'g> Lowering<'g> {
             let cover = cover * look.opacity;
             let amounts = [cover].into_iter().chain(look.light.iter().map(|&channel| channel * cover));
             let scatter = |(&[low, high], amount): (&[_; 2], F<'g>)| Effect::Scatter {
-                low,
-                high: Some(high),
+                buffer: low,
+                merge: Merge::AddWide(high),
                 index: index.0.id,
                 amount: amount.mul_add(FULL, 0.5).truncate().0.id,
             };

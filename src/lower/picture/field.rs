@@ -3,7 +3,7 @@
 use super::light::unit;
 use super::{Blend, Viewport};
 use crate::diagnostic::Span;
-use crate::ir::graph::{F, I, Val};
+use crate::ir::graph::{F, Graph, I, Val};
 use crate::ir::op::intrinsic;
 use crate::ir::word::{Float, Int};
 use crate::ir::{Buffer, BufferId, Domain, Effect, Node, Shape, Varies};
@@ -36,6 +36,19 @@ pub struct FieldStyle<'g> {
     pub blend: Option<Blend>,
     /// Its place among several fields that are drawn together, and how many those are.
     pub member: Option<(usize, usize)>,
+}
+
+impl<'g> FieldStyle<'g> {
+    /// With what is absent chosen for walls, which are solid and grey.
+    pub fn for_walls(self, graph: &'g Graph) -> Self {
+        let grey = Ink::Color(Value::Color([0.36, 0.38, 0.44, 1.0].map(|channel| graph.float(channel)).to_vec()));
+        Self {
+            ink: self.ink.or(Some(grey)),
+            levels: self.levels.or(Some([0.0, 1.0].map(|level| graph.float(level)))),
+            blend: self.blend.or(Some(Blend::Over)),
+            ..self
+        }
+    }
 }
 
 impl<'g> Lowering<'g> {

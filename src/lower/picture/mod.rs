@@ -213,12 +213,17 @@ impl<'g> Lowering<'g> {
         Ok(Scope { place: Some(Place::Point(vec![centre(0), centre(1)])), ..scope })
     }
 
-    /// Every substrate, then every species that would not be lost among them.
+    /// Every substrate, the walls, and then every species that would not be lost among them.
     fn draw_everything(&mut self) -> Lowered<()> {
         let values: Vec<Value> = self.layers.iter().map(|layer| layer.stored.clone()).collect();
         for (at, value) in values.iter().enumerate() {
             let member = (values.len() > 1).then_some((at, values.len()));
             self.draw_field(value, &FieldStyle { member, smooth: true, ..FieldStyle::default() }, Span::default())?;
+        }
+        if self.walls.is_some() {
+            let (walls, style) =
+                (self.read_walls(Span::default())?, FieldStyle { smooth: true, ..FieldStyle::default() });
+            self.draw_field(&walls, &style.for_walls(self.graph), Span::default())?;
         }
         let particles = self.selected_particles(&Value::Word("all"), Span::default())?;
         // A crowd would only speckle the substrate that it has made.

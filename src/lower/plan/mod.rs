@@ -10,9 +10,10 @@ mod sorting;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use crate::ir::graph::{Graph, Val};
+use crate::ir::graph::{Graph, I, Val};
 use crate::ir::{
-    Action, Buffer, BufferId, Domain, Effect, GlobalId, Loop, Node, NodeId, Pass, Plan, Pool, PoolId, Shape, Tally,
+    Action, Buffer, BufferId, Domain, Effect, GlobalId, Loop, Merge, Node, NodeId, Pass, Plan, Pool, PoolId, Shape,
+    Tally,
 };
 
 /// Effects that must be in one kernel.
@@ -73,15 +74,20 @@ impl Phase {
 /// Something that a task makes on demand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Resource {
+    /// A stand-in, which is given memory for as long as it is read.
     Buffer(BufferId),
+    Accumulator(BufferId),
+    /// A measure, which is taken as the plan begins.
     Global(GlobalId),
+    /// A tally that is taken in the phase that reads it.
+    Interim(GlobalId),
 }
 
 /// The buffers and globals of a program in the making.
 pub struct Storage {
     pub buffers: Vec<Buffer>,
     pub globals: Vec<u32>,
-    /// Tasks that run only if something reads what they make. Each needs only earlier ones.
+    /// Tasks that run only if something reads what they make.
     producers: Vec<Task>,
     made_by: HashMap<Resource, Vec<usize>>,
     /// The stand-in buffer for each node that is read from other lanes.
@@ -137,6 +143,15 @@ impl Storage {
         id
     }
 
+    /// Has the lanes of each source merge an amount at an index of an accumulator, in any phase that reads that.
+    pub fn scatter(&mut self, buffer: BufferId, merge: Merge, sources: &[(Domain, I, I)]) {
+        let results: Vec<_> = [buffer].into_iter().chain(merge.high()).map(Resource::Accumulator).collect();
+        for &(domain, index, amount) in sources {
+            let scatter = Effect::Scatter { buffer, merge, index: index.0.id, amount: amount.0.id };
+            self.produce(&results, Task::new("", domain, vec![scatter]));
+        }
+    }
+
     pub fn produce(&mut self, results: &[Resource], task: Task) {
         results.iter().for_each(|&result| self.made_by.entry(result).or_default().push(self.producers.len()));
         self.producers.push(task);
@@ -144,9 +159,11 @@ impl Storage {
 
     /// A buffer that holds `value` for every lane of `domain`, so that other lanes can read it.
     pub fn materialise(&mut self, value: Val, domain: Domain) -> BufferId {
-        if let Node::Load(buffer) = value.node() {
-            return buffer;
-        }
+        if let Node::Load(buffer) = value.node() { buffer } else { self.materialise_checked(value, domain, Vec::new()) }
+    }
+
+    /// Likewise, with the faults that working it out can meet.
+    pub fn materialise_checked(&mut self, value: Val, domain: Domain, mut checks: Vec<Effect>) -> BufferId {
         if let Some(&buffer) = self.materialised.get(&(value.id, domain)) {
             return buffer;
         }
@@ -155,10 +172,8 @@ impl Storage {
             Domain::Grid(shape) => Buffer::Grid(shape),
             Domain::Once => Buffer::Grid(Shape::new(1, 1)),
         });
-        self.produce(
-            &[Resource::Buffer(buffer)],
-            Task::new("", domain, vec![Effect::Store { buffer, value: value.id }]),
-        );
+        checks.push(Effect::Store { buffer, value: value.id });
+        self.produce(&[Resource::Buffer(buffer)], Task::new("", domain, checks));
         self.materialised.insert((value.id, domain), buffer);
         buffer
     }

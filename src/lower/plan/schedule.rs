@@ -24,10 +24,16 @@ impl Storage {
     /// The producers that `task` needs directly. Measures count only if they are being scheduled.
     fn needs(&self, graph: &Graph, task: &Task, measures: bool) -> BTreeSet<usize> {
         let resource = |node: Node| match node {
-            Node::Global(global) => measures.then_some(Resource::Global(global)),
-            _ => node.buffer().map(Resource::Buffer),
+            Node::Global(global) => [measures.then_some(Resource::Global(global)), Some(Resource::Interim(global))],
+            _ => [node.buffer().map(Resource::Buffer), node.buffer().map(Resource::Accumulator)],
         };
-        task.nodes(graph).filter_map(resource).filter_map(|it| self.made_by.get(&it)).flatten().copied().collect()
+        task.nodes(graph)
+            .flat_map(resource)
+            .flatten()
+            .filter_map(|it| self.made_by.get(&it))
+            .flatten()
+            .copied()
+            .collect()
     }
 
     /// The producers of the measures that `tasks` read.
@@ -74,13 +80,17 @@ impl Storage {
             });
         }
 
-        let mut levels: HashMap<usize, usize> = HashMap::new();
+        let mut levels = HashMap::new();
+        let mut level = |needs: &BTreeSet<usize>| level_after(needs, &producers, &mut levels);
+        let made = producers.iter().map(|(&id, needs)| (level(needs), Task { stage, ..self.producers[id].clone() }));
+        let mut all: Vec<(usize, Task)> = made.collect();
+        all.extend(tasks.into_iter().map(|(needs, task)| (level(&needs), task)));
+        let last = all.iter().map(|(level, _)| *level).max().unwrap_or(0);
+
         let mut kernels: Vec<Vec<Task>> = Vec::new();
-        let producers =
-            producers.into_iter().map(|(id, needs)| (Some(id), needs, Task { stage, ..self.producers[id].clone() }));
-        for (id, needs, mut task) in producers.chain(tasks.into_iter().map(|(needs, task)| (None, needs, task))) {
-            let level = needs.iter().map(|need| levels[need] + 1).max().unwrap_or(0);
-            levels.extend(id.map(|id| (id, level)));
+        for (level, mut task) in all {
+            // Producers must not run over the newborn.
+            let level = if task.loops.iter().any(|repeat| repeat.bears.is_some()) { last } else { level };
             kernels.resize_with(kernels.len().max(level + 1), Vec::new);
             match kernels[level].iter_mut().find(|kernel| kernel.domain == task.domain) {
                 Some(kernel) => {
@@ -153,4 +163,18 @@ impl Storage {
             spare
         })
     }
+}
+
+/// How many kernels must run one after another before all of `needs` are made.
+fn level_after(
+    needs: &BTreeSet<usize>,
+    producers: &BTreeMap<usize, BTreeSet<usize>>,
+    levels: &mut HashMap<usize, usize>,
+) -> usize {
+    let after = |need: &usize| {
+        let level = levels.get(need).copied().unwrap_or_else(|| level_after(&producers[need], producers, levels));
+        levels.insert(*need, level);
+        level + 1
+    };
+    needs.iter().map(after).max().unwrap_or(0)
 }

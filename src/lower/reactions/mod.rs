@@ -11,7 +11,7 @@ mod unary;
 
 use super::builtins::{Args, REACT};
 use super::particle::Particle;
-use super::plan::Phase;
+use super::plan::{Phase, Task};
 use super::scope::Role;
 use super::value::{SpeciesId, Type, Value};
 use super::{Failed, Lowered, Lowering, MAX_STEPS};
@@ -62,6 +62,11 @@ impl Reaction<'_> {
         matches!(self.reactants[side].fate, Fate::Kept)
     }
 
+    /// Whether it has a product that is not a reactant.
+    fn makes(&self) -> bool {
+        !self.extras.is_empty() || self.reactants.iter().any(|it| matches!(it.fate, Fate::ReplacedBy(_)))
+    }
+
     /// Whether that side of a contact is left as it is, and so may serve again. The survivor of `a + a -> a` is not.
     fn is_catalyst(&self, side: usize) -> bool {
         self.reactants.len() == 2 && self.keeps(side) && (!self.symmetric || self.keeps(1 - side))
@@ -77,8 +82,8 @@ fn common_period(reactions: &[&Reaction]) -> u32 {
 }
 
 impl<'g> Lowering<'g> {
-    /// Contact reactions, then unary ones, then sources.
-    pub fn react(&mut self) -> Vec<Phase> {
+    /// Contact reactions, then unary ones, then sources. `evictions` follow whatever may add a particle.
+    pub fn react(&mut self, evictions: &[Task]) -> Vec<Phase> {
         let mut written = self.outline.reactions.clone();
         written.sort_by_cached_key(|it| {
             self.plain_text(it.call.span) + &it.body.iter().flat_map(|body| self.plain_block(body)).collect::<String>()
@@ -105,6 +110,12 @@ impl<'g> Lowering<'g> {
                     _ => phases.extend(some.into_iter().map(|source| self.source(source))),
                 }
             }
+
+            let making: Vec<&Reaction> =
+                reactions.iter().filter(|it| it.reactants.len() == order && it.makes()).collect();
+            phases.extend(
+                (!making.is_empty()).then(|| Phase::Tasks { tasks: evictions.to_vec(), every: common_period(&making) }),
+            );
         }
         phases
     }
@@ -220,8 +231,7 @@ impl<'g> Lowering<'g> {
     fn check_arguments(&mut self, reaction: &Reaction<'g>) -> Lowered<()> {
         let (args, order) = (&reaction.args, reaction.reactants.len());
         let has = |name: &str| args.expr(name).is_some();
-        let makes =
-            !reaction.extras.is_empty() || reaction.reactants.iter().any(|it| matches!(it.fate, Fate::ReplacedBy(_)));
+
         let bears_freely = order == 2 && reaction.keeps(0) && reaction.keeps(1) && !reaction.once;
         let of_pair =
             |name: &&str| ["second", "r", "offset", "toward"].contains(name) && !self.outline.names.contains_key(name);
@@ -262,7 +272,7 @@ impl<'g> Lowering<'g> {
                 "where two catalysts may react any number of times, what they make sees only the first",
                 "add `once: true`, so that each has one partner in a step",
             ),
-            _ if has("place") && !makes => {
+            _ if has("place") && !reaction.makes() => {
                 (args.span("place"), "this reaction makes nothing to place", "leave `place:` out")
             }
             _ => return Ok(()),

@@ -70,7 +70,8 @@ impl<'g> Lowering<'g> {
                 let edges = self.world.confining_edges();
                 let halfway =
                     |axis: usize| self.world.travel(axis, before.position[axis], pair.offset[axis] * 0.5, edges).at;
-                parents[0].position = vec![halfway(0), halfway(1)];
+                parents[0].position = self.off_walls(&[halfway(0), halfway(1)], &before.position);
+                parents[0].is_housed = self.graph.truth(false);
             }
             let product = self.placed_product(reaction, expr, Some(before), reaction.extras.is_empty())?;
             after[side] = self.make(&product, &parents.iter().collect::<Vec<_>>(), before.identity)?;

@@ -9,7 +9,7 @@ substrate s { }
 
 === too-many-cells
 world { size: 100000x100000 }
-//            ^^^^^^^^^^^^^ error: a world of 100000x100000 cells is too large for a substrate
+//            ^^^^^^^^^^^^^ error: a world of 100000x100000 cells is too large for a grid
 //            help: the limit is 65536 a side and 1073741824 in all; a larger `cell:` makes fewer
 substrate s { }
 
@@ -96,12 +96,6 @@ render {
 }
 
 === refused-by-name
-wall position.x < 3
-//^^ error: `wall` is not supported yet
-substrate t { advect (1, 0) }
-//            ^^^^^^ error: `advect` is not supported yet
-species ant { exclusive: true }
-//            ^^^^^^^^^ error: `exclusive:` is not supported yet
 render { glow 3; zoom: 2 }
 //       ^^^^ error: `glow` is not supported yet
 //               ^^^^ error: `zoom:` is not supported yet
