@@ -100,7 +100,15 @@ impl Scenario {
     pub fn clip(&self) -> Clip {
         let picture = &self.model.picture;
         let (width, height) = (picture.shape.width, picture.shape.height);
-        Clip { width, height, frames: picture.timing.frames, fps: picture.fps, background: picture.background }
+        Clip {
+            width,
+            height,
+            frames: picture.timing.frames,
+            fps: picture.fps,
+            background: picture.background,
+            is_transparent: false,
+            is_deep: false,
+        }
     }
 
     /// The steps that lead up to its last frame.

@@ -37,6 +37,8 @@ pub struct Frame {
     pub height: u32,
     /// Red, green and blue in sRGB, then alpha, for each pixel. Rows run from top to bottom.
     pub pixels: Vec<[u8; 4]>,
+    /// The same with 16 bits a channel, if the clip [is deep](Clip::is_deep). Otherwise it is empty.
+    pub deep: Vec<[u16; 4]>,
 }
 
 /// What is known of an animation before its first frame is drawn.
@@ -52,6 +54,10 @@ pub struct Clip {
     pub fps: f64,
     /// The sRGB colour behind the picture, which a GIF keeps exact.
     pub background: [u8; 3],
+    /// Whether pixels may be less than opaque. Their colours are not multiplied by their alpha.
+    pub is_transparent: bool,
+    /// Whether frames come with 16 bits a channel too.
+    pub is_deep: bool,
 }
 
 /// Writes a clip in the format that its path asks for.

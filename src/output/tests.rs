@@ -11,12 +11,12 @@ pub fn noise(key: u32) -> u32 {
 }
 
 pub fn clip(width: u32, height: u32, frames: u32) -> Clip {
-    Clip { width, height, frames, fps: 25.0, background: [10, 20, 30] }
+    Clip { width, height, frames, fps: 25.0, background: [10, 20, 30], is_transparent: false, is_deep: false }
 }
 
 pub fn picture(width: u32, height: u32, colour: impl Fn(u32, u32) -> [u8; 3]) -> Frame {
     let pixels = (0..width * height).map(|n| colour(n % width, n / width)).map(|[r, g, b]| [r, g, b, 255]).collect();
-    Frame { width, height, pixels }
+    Frame { width, height, pixels, deep: Vec::new() }
 }
 
 fn start(path: &Path, clip: &Clip, frames: &[Frame]) -> Encoder {

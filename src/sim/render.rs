@@ -41,7 +41,7 @@ impl Simulation {
         self.machine.read(picture.pixels, &mut |words| {
             picture.shape.rows(words).for_each(|row| pixels.extend(row.iter().map(|word| word.to_le_bytes())));
         })?;
-        Ok(Frame { width: picture.shape.width, height: picture.shape.height, pixels })
+        Ok(Frame { width: picture.shape.width, height: picture.shape.height, pixels, deep: Vec::new() })
     }
 
     /// Runs the scenario's animation into `encoder`, which is made from [`Scenario::clip`](crate::Scenario::clip).

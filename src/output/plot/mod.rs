@@ -145,7 +145,7 @@ impl Plot {
             append_row(&mut pixels, &tiles, width as usize, across);
         }
         let width = across as u32 * width as u32;
-        Ok(Frame { width, height: (pixels.len() / width as usize) as u32, pixels })
+        Ok(Frame { width, height: (pixels.len() / width as usize) as u32, pixels, deep: Vec::new() })
     }
 }
 
