@@ -103,11 +103,15 @@ impl Timing {
 
 pub struct Picture {
     pub shape: Shape,
-    /// RGBA bytes from the lowest up, after the `Paint` plan.
-    pub pixels: BufferId,
+    /// After the `Paint` plan, these hold RGBA from the lowest bits up: 8 bits each in one grid, or 16 in two.
+    pub pixels: Vec<BufferId>,
     pub timing: Timing,
     pub fps: f64,
-    pub background: [u8; 3],
+    pub background: [u8; 4],
+    /// How many frames past the last are faded into the first.
+    pub faded: u32,
+    /// Whether a frame depends on those that were painted before it.
+    pub remembers: bool,
     pub meters: Vec<Meter>,
 }
 
@@ -118,6 +122,8 @@ pub struct Meter {
     pub shape: Shape,
     /// Where `Paint` reads the low level, the high level and the gamma.
     pub exposure: [GlobalId; 3],
+    /// Whether the levels may run backwards, for a field that is high nearly everywhere.
+    pub may_invert: bool,
 }
 
 /// The SplitMix64 finaliser: a permutation in which each bit depends on all.

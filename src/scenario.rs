@@ -30,6 +30,8 @@ pub struct Settings {
     pub fps: Option<f64>,
     /// Replaces its `size:`, as width and height.
     pub size: Option<[u32; 2]>,
+    /// Asks for frames with 16 bits a channel.
+    pub deep: bool,
 }
 
 /// A checked and compiled scenario. Clones are cheap.
@@ -105,9 +107,9 @@ impl Scenario {
             height,
             frames: picture.timing.frames,
             fps: picture.fps,
-            background: picture.background,
-            is_transparent: false,
-            is_deep: false,
+            background: [0, 1, 2].map(|channel| picture.background[channel]),
+            is_transparent: picture.background[3] < 255,
+            is_deep: picture.pixels.len() > 1,
         }
     }
 
@@ -142,7 +144,7 @@ impl Settings {
             ),
         ];
         problems.extend(limits.into_iter().filter(|(broken, _)| *broken).map(|(_, rule)| Problem::general(rule)));
-        let Self { seed, frames, every, skip, fps, size, .. } = *self;
-        Overrides { params, seed, frames, every, skip, fps, size, ..Overrides::default() }
+        let Self { seed, frames, every, skip, fps, size, deep, .. } = *self;
+        Overrides { params, seed, frames, every, skip, fps, size, deep, ..Overrides::default() }
     }
 }

@@ -196,9 +196,6 @@ fn unknown_property(name: &Name, kind: BlockKind) -> Option<Problem> {
     if names(kind).any(|known| known == word) {
         return None;
     }
-    if kind.planned().contains(&word) {
-        return Some(planned(name.span, &format!("`{word}:`")));
-    }
     let home = BlockKind::ALL.into_iter().find(|&other| names(other).any(|known| known == word));
     let help = home
         .map(|home| format!("`{word}:` belongs in a `{}` block", home.keyword()))

@@ -41,14 +41,6 @@ impl BlockKind {
             Self::Render => RENDER,
         }
     }
-
-    /// Properties of the language that are refused for now.
-    pub fn planned(self) -> &'static [&'static str] {
-        match self {
-            Self::World | Self::Species | Self::Substrate => &[],
-            Self::Render => &["view", "zoom", "loop"],
-        }
-    }
 }
 
 const WORLD: &[Property] = &[
@@ -86,5 +78,8 @@ const RENDER: &[Property] = &[
     property("every", "`1`", "Steps per frame"),
     property("skip", "`0`", "Steps before the first frame"),
     property("fps", "`25`", "Frames per second of playback"),
-    property("background", "`#000`", "The colour behind everything"),
+    property("background", "`#000`", "The colour behind everything, which may be transparent"),
+    property("view", "`center`", "The point in the middle of the picture. It may move"),
+    property("zoom", "`1`", "How many times larger the world is shown. It may change"),
+    property("loop", "`0`", "How many further frames are faded into the first, for a seamless loop"),
 ];

@@ -414,11 +414,13 @@ impl<'b> Writer<'b> {
                         self.arrays[&self.setting.program.pools[pool.index()].identity].words
                     );
                 }
-                body.block(format_args!("for (var turn = 0u; {condition}; turn++)"), || {
+                body.line("var turn = 0u;");
+                body.block(format_args!("for (; {condition}; turn++)"), || {
                     let values = self.evaluate(lane, values.clone(), &needed, Within::Round(body.word("turn")));
                     let index = if repeat.bears.is_some() { "newborn + turn".to_owned() } else { self.index(lane) };
                     repeat.effects.iter().for_each(|effect| self.effect(effect, &index, &values));
                 });
+                globals.require_ended(body, &format!("!({condition})"));
             });
         }
         self.effects.iter().for_each(|effect| self.effect(effect, &self.index(lane), values));

@@ -219,7 +219,7 @@ impl<'g> Lowering<'g> {
 }
 
 /// An amount that no particle deposited may be anything, and none of it must still be zero.
-fn finite_or_zero(amount: F<'_>) -> F<'_> {
+pub fn finite_or_zero(amount: F<'_>) -> F<'_> {
     intrinsic::not_finite(amount).select(amount.like(0.0), amount)
 }
 

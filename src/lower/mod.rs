@@ -75,6 +75,7 @@ pub struct Overrides {
     pub skip: Option<u32>,
     pub fps: Option<f64>,
     pub size: Option<[u32; 2]>,
+    pub deep: bool,
 }
 
 /// All that is known so far about one scenario.

@@ -223,6 +223,11 @@ impl<'g> Lowering<'g> {
         self.stop_if(!value.ge(0.0), |_| out_of_range(value, what, "be zero or more", span))
     }
 
+    /// Likewise for a value of the picture, which is never a reason to stop a run, and so is checked only if constant.
+    pub fn require_known_not_negative(&mut self, value: F<'g>, what: &str, span: Span) -> Lowered<()> {
+        value.known().map_or(Ok(()), |_| self.require_not_negative(value, what, span))
+    }
+
     /// The particle whose rules these are.
     pub fn particle(&mut self, what: &str, span: Span) -> Lowered<&mut Particle<'g>> {
         if self.scope.particle.is_none() {

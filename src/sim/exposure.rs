@@ -19,12 +19,27 @@ pub struct Exposure {
     /// The low level, the high level and the gamma, once the field has shown any contrast.
     settled: Option<[f32; 3]>,
     widest: f32,
+    /// Whether the field is shown by how low it is.
+    is_inverted: bool,
 }
 
 impl Exposure {
-    /// The low level, the high level and the gamma for this frame.
-    pub fn update(&mut self, mut samples: Vec<f32>) -> [f32; 3] {
+    /// The levels of black and of white, and the gamma, for this frame. Whether a field that `may_invert` does so is
+    /// settled by the first frame in which it shows any contrast.
+    pub fn update(&mut self, mut samples: Vec<f32>, may_invert: bool) -> [f32; 3] {
         samples.retain(|sample| sample.abs() < 1e37);
+        if may_invert && self.settled.is_none() {
+            let (least, most) = samples.iter().fold((f32::MAX, f32::MIN), |(lo, hi), &it| (lo.min(it), hi.max(it)));
+            let high = samples.iter().filter(|&&sample| sample > most - 0.1 * (most - least)).count();
+            self.is_inverted = 2 * high > samples.len();
+        }
+        let sign = if self.is_inverted { -1.0 } else { 1.0 };
+        samples.iter_mut().for_each(|sample| *sample *= sign);
+        let [black, white, gamma] = self.follow(samples);
+        [black * sign, white * sign, gamma]
+    }
+
+    fn follow(&mut self, mut samples: Vec<f32>) -> [f32; 3] {
         let Some(target) = wanted(&mut samples) else {
             let flat = samples.first().copied().unwrap_or(0.0);
             // With nothing to go on, the field is taken to run from 0 to 1, or to twice its value.

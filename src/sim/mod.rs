@@ -3,6 +3,7 @@
 mod digest;
 mod engine;
 mod exposure;
+mod looping;
 mod render;
 mod state;
 mod tables;
@@ -29,7 +30,7 @@ pub struct Simulation {
     machine: Box<dyn Machine>,
     hardware: Hardware,
     threads: Arc<ThreadPool>,
-    monitor: Monitor,
+    engine: Engine,
     steps: u32,
     ended: bool,
     /// Steps in the next burst.
@@ -73,7 +74,7 @@ impl Simulation {
             machine,
             hardware,
             threads,
-            monitor: engine.monitor.clone(),
+            engine: engine.clone(),
             steps: 0,
             ended: false,
             burst: 1,
@@ -87,14 +88,14 @@ impl Simulation {
     /// Runs some steps, or fewer if the world's `until:` comes to hold, and returns when they are done.
     pub fn advance(&mut self, steps: u64) -> Result<(), Error> {
         let end = Self::require_steps(steps.saturating_add(self.steps.into()))?;
-        self.monitor.report(self.steps)?;
+        self.engine.monitor.report(self.steps)?;
         while self.steps < end && !self.ended {
             let (burst, began) = (self.burst.min(end - self.steps), Instant::now());
             self.run(Plan::Step, burst)?;
             self.steps = self.globals[GlobalId::NEXT_STEP.index()];
             let fitting = f64::from(burst) * BURST.div_duration_f64(began.elapsed());
             self.burst = (fitting as u32).clamp(1, 4 * self.burst.min(1 << 20));
-            self.monitor.report(self.steps)?;
+            self.engine.monitor.report(self.steps)?;
         }
         Ok(())
     }

@@ -1,20 +1,24 @@
 //! Paints frames, and feeds them to an encoder that works beside the simulation.
 
+use std::ops::Range;
 use std::sync::mpsc::sync_channel;
 
-use super::Simulation;
+use super::{Simulation, looping};
 use crate::Error;
 use crate::ir::Plan;
+use crate::ir::machine::require_memory;
+use crate::model::Picture;
 use crate::output::{Encoder, Frame};
 
 /// Frames that may wait for the encoder. More would only use memory.
 const WAITING: usize = 1;
 
 impl Simulation {
-    /// Paints the present state. Automatic exposure follows the frames that have been painted so far.
+    /// Paints the present state. Automatic exposure and `afterglow` follow the frames that have been painted so far.
     pub fn frame(&mut self) -> Result<Frame, Error> {
         self.expose()?;
-        self.paint()
+        self.run(Plan::Paint, 1)?;
+        self.painted()
     }
 
     fn expose(&mut self) -> Result<(), Error> {
@@ -27,21 +31,38 @@ impl Simulation {
             self.machine.read(meter.samples, &mut |words| {
                 samples.extend(meter.shape.rows(words).flatten().map(|&it| f32::from_bits(it)))
             })?;
-            for (&global, value) in meter.exposure.iter().zip(exposure.update(samples)) {
+            for (&global, value) in meter.exposure.iter().zip(exposure.update(samples, meter.may_invert)) {
                 self.machine.set_global(global, crate::ir::word::flushed(value));
             }
         }
         Ok(())
     }
 
-    fn paint(&mut self) -> Result<Frame, Error> {
-        self.run(Plan::Paint, 1)?;
-        let picture = &self.scenario.model.picture;
-        let mut pixels = Vec::with_capacity(picture.shape.cells());
-        self.machine.read(picture.pixels, &mut |words| {
-            picture.shape.rows(words).for_each(|row| pixels.extend(row.iter().map(|word| word.to_le_bytes())));
-        })?;
-        Ok(Frame { width: picture.shape.width, height: picture.shape.height, pixels, deep: Vec::new() })
+    /// Reads back what the `Paint` plan left.
+    fn painted(&mut self) -> Result<Frame, Error> {
+        let Picture { shape, ref pixels, .. } = self.scenario.model.picture;
+        let mut frame = Frame {
+            width: shape.width,
+            height: shape.height,
+            pixels: Vec::with_capacity(shape.cells()),
+            deep: Vec::new(),
+        };
+        if let [only] = pixels[..] {
+            self.machine.read(only, &mut |words| {
+                shape.rows(words).for_each(|row| frame.pixels.extend(row.iter().map(|word| word.to_le_bytes())));
+            })?;
+            return Ok(frame);
+        }
+        frame.deep.resize(shape.cells(), [0; 4]);
+        for (&grid, first) in pixels.iter().zip([0, 2]) {
+            self.machine.read(grid, &mut |words| {
+                for (pixel, word) in frame.deep.iter_mut().zip(shape.rows(words).flatten()) {
+                    (pixel[first], pixel[first + 1]) = (*word as u16, (word >> 16) as u16);
+                }
+            })?;
+        }
+        frame.pixels.extend(frame.deep.iter().map(|pixel| pixel.map(|level| ((u32::from(level) + 128) / 257) as u8)));
+        Ok(frame)
     }
 
     /// Runs the scenario's animation into `encoder`, which is made from [`Scenario::clip`](crate::Scenario::clip).
@@ -52,34 +73,69 @@ impl Simulation {
         encoder: &mut Encoder,
         mut each: impl FnMut(&mut Self) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let (timing, first, threads) =
-            (self.scenario.model.picture.timing, u64::from(self.steps), self.threads.clone());
-        Self::require_steps(first + self.scenario.rendered_steps())?;
-        let first_wanted = (0..timing.frames).find(|&frame| encoder.wants(frame)).unwrap_or(0);
+        let (Picture { timing, faded, .. }, threads) = (&self.scenario.model.picture, self.threads.clone());
+        let (frames, faded) = (timing.frames, *faded);
+        let first_wanted = (0..frames).find(|&frame| encoder.wants(frame)).unwrap_or(0);
+        let later = if first_wanted < faded { self.frames_past_the_end()? } else { Vec::new() };
         std::thread::scope(|scope| {
-            let (sender, frames) = sync_channel(WAITING);
-            let encoding =
-                scope.spawn(move || frames.into_iter().try_for_each(|frame| threads.install(|| encoder.push(frame))));
-            let simulated = (|| {
-                for frame in 0..timing.frames {
-                    let before = self.steps;
-                    self.advance(first + timing.steps_before(frame) - u64::from(before))?;
-                    let is_new = frame == 0 || self.steps > before;
-                    if is_new {
-                        each(self)?;
-                        // Even a frame that is not kept is metered, so that a still is the last frame of the animation.
-                        self.expose()?;
-                    }
-                    let is_wanted = if is_new { frame >= first_wanted || self.ended } else { frame <= first_wanted };
-                    if (is_wanted && sender.send(self.paint()?).is_err()) || self.ended {
-                        break;
-                    }
-                }
-                Ok(())
-            })();
+            let (sender, painted) = sync_channel(WAITING);
+            let encode = move |(number, frame): (u32, Frame)| {
+                let share = (faded.saturating_sub(number)) as f32 / (faded + 1) as f32;
+                threads.install(|| match later.get(number as usize) {
+                    Some(later) => encoder.push(looping::faded(frame, later, share)),
+                    None => encoder.push(frame),
+                })
+            };
+            let encoding = scope.spawn(move || painted.into_iter().try_for_each(encode));
+            let simulated = self.animate(first_wanted..frames, &mut each, &mut |frame| sender.send(frame).is_ok());
             drop(sender);
             encoding.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
             simulated
         })
+    }
+
+    /// The frames that a loop fades into its first. They are needed before those can be encoded, so a twin runs ahead.
+    fn frames_past_the_end(&self) -> Result<Vec<Frame>, Error> {
+        let Picture { shape, timing, faded, ref pixels, .. } = self.scenario.model.picture;
+        require_memory(u64::from(faded) * shape.cells() as u64 * if pixels.len() > 1 { 12 } else { 4 })?;
+        let (mut twin, mut later) = (Self::new(&self.scenario, &self.engine)?, Vec::new());
+        twin.advance(self.steps.into())?;
+        twin.animate(timing.frames..timing.frames + faded, &mut |_| Ok(()), &mut |(number, frame)| {
+            later.extend((number >= timing.frames).then_some(frame));
+            true
+        })?;
+        Ok(later)
+    }
+
+    /// Goes through the frames up to the last that is `wanted`, and hands each of those to `take` while that holds.
+    /// If the run ends sooner, it hands over the frame that shows the end.
+    fn animate(
+        &mut self,
+        wanted: Range<u32>,
+        each: &mut dyn FnMut(&mut Self) -> Result<(), Error>,
+        take: &mut dyn FnMut((u32, Frame)) -> bool,
+    ) -> Result<(), Error> {
+        let (Picture { timing, remembers, .. }, first) = (&self.scenario.model.picture, u64::from(self.steps));
+        let (timing, remembers) = (*timing, *remembers);
+        Self::require_steps(first + timing.steps_before(wanted.end - 1))?;
+        for frame in 0..wanted.end {
+            let before = self.steps;
+            self.advance(first + timing.steps_before(frame) - u64::from(before))?;
+            let is_new = frame == 0 || self.steps > before;
+            if is_new {
+                each(self)?;
+                // Even a frame that is not kept is metered, so that a still is the last frame of the animation.
+                self.expose()?;
+            }
+            let is_wanted = if is_new { frame >= wanted.start || self.ended } else { frame <= wanted.start };
+            let paints = if remembers { is_new } else { is_wanted };
+            if paints {
+                self.run(Plan::Paint, 1)?;
+            }
+            if (is_wanted && !take((frame, self.painted()?))) || self.ended {
+                break;
+            }
+        }
+        Ok(())
     }
 }

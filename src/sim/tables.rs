@@ -135,7 +135,7 @@ impl Dump {
             let columns: Vec<Option<&[f64]>> = self.header.iter().map(|name| particles.column(name)).collect();
             for lane in 0..particles.columns[0].1.len() {
                 self.particles.row(&kind.name, columns.iter().map(|column| column.map(|values| values[lane])))?;
-                simulation.monitor.report(simulation.steps)?;
+                simulation.engine.monitor.report(simulation.steps)?;
             }
         }
         let mut files = vec![self.particles.finish()?];

@@ -9,24 +9,49 @@ use crate::lower::value::Type::{self, Bool, Color, List, Number, OneOf, Range, S
 use crate::lower::value::{self, Value};
 use crate::lower::{Failed, Lowered, Lowering};
 
-pub const VERBS: &[Verb] = &[Verb {
-    name: "draw",
-    // Most are left unevaluated, since they may read each particle's variables or each member's `kind`.
-    parameters: &[
-        arg("what", Syntax),
-        label("palette", Syntax).optional(),
-        label("color", Syntax).optional(),
-        label("levels", Syntax).optional(),
-        label("gamma", Syntax).optional(),
-        label("smooth", Bool).optional(),
-        label("radius", Syntax).optional(),
-        label("tail", Syntax).planned(),
-        label("blend", OneOf(&["add", "over"])).optional(),
-        label("opacity", Syntax).optional(),
-    ],
-    help: "Paints a field through a palette or as the brightness of one colour, a species as dots, or the `walls`",
-    lower: draw,
-}];
+pub const VERBS: &[Verb] = &[
+    Verb {
+        name: "draw",
+        // Most are left unevaluated, since they may read each particle's variables or each member's `kind`.
+        parameters: &[
+            arg("what", Syntax),
+            label("palette", Syntax).optional(),
+            label("color", Syntax).optional(),
+            label("levels", Syntax).optional(),
+            label("gamma", Syntax).optional(),
+            label("smooth", Bool).optional(),
+            label("radius", Syntax).optional(),
+            label("tail", Syntax).optional(),
+            label("blend", OneOf(&["add", "over"])).optional(),
+            label("opacity", Syntax).optional(),
+        ],
+        help: "Paints a field through a palette or as the brightness of one colour, a species as dots, or the `walls`",
+        lower: draw,
+    },
+    Verb {
+        name: "glow",
+        parameters: &[arg("radius", Number), label("strength", Number).or(0.6)],
+        help: "Adds a halo of about that radius round all that has been drawn, with `strength` times its light",
+        lower: |cx, args| {
+            for name in ["radius", "strength"] {
+                cx.require_known_not_negative(args.float(name)?, &format!("the `{name}` of `glow`"), args.span(name))?;
+            }
+            cx.glow(args.float("radius")?, args.float("strength")?, args.span("radius"))
+        },
+    },
+    Verb {
+        name: "afterglow",
+        parameters: &[arg("share", Number)],
+        help: "Keeps that share of the light of the last frame, for motion trails",
+        lower: |cx, args| {
+            let share = args.float("share")?;
+            share
+                .known()
+                .map_or(Ok(()), |_| cx.require_share(share, "the share that `afterglow` keeps", args.span("share")))?;
+            cx.afterglow(share)
+        },
+    },
+];
 
 fn draw<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<()> {
     let what = args.expr("what").ok_or(Failed)?;
@@ -82,8 +107,13 @@ fn dots<'g>(cx: &mut Lowering<'g>, args: &Args<'g>, species: &Value<'g>, blend: 
     if cx.scope.guard.0.varies() > Varies::ByStep {
         return Err(cx.error(args.span, "dots cannot be drawn under a condition that differs from cell to cell"));
     }
-    let style =
-        DotStyle { color: args.expr("color"), radius: args.expr("radius"), opacity: args.expr("opacity"), blend };
+    let style = DotStyle {
+        color: args.expr("color"),
+        radius: args.expr("radius"),
+        tail: args.expr("tail"),
+        opacity: args.expr("opacity"),
+        blend,
+    };
     let particles = cx.selected_particles(species, args.span("what"))?;
     cx.draw_dots(particles, &style)
 }
@@ -96,7 +126,7 @@ fn field<'g>(
     blend: Option<Blend>,
     member: Option<(usize, usize)>,
 ) -> Lowered<()> {
-    refuse(cx, args, &["radius"], "a field", "`radius:` sizes the dots of a species")?;
+    refuse(cx, args, &["radius", "tail"], "a field", "that shapes the dots of a species")?;
     let mut given =
         |name: &str, ty: Type| args.expr(name).map(|expr| cx.typed(expr, ty, &format!("`{name}`"))).transpose();
     let (palette, color) = (given("palette", List), given("color", Color));
@@ -118,6 +148,7 @@ fn field<'g>(
         smooth: !matches!(args.get("smooth"), Some(Value::Bool(smooth)) if smooth.known() == Some(false)),
         blend,
         member,
+        shows_change: false,
     };
     if let Some(smooth) = args.get("smooth") {
         cx.require_constant(smooth, "`smooth`", args.span("smooth"))?;

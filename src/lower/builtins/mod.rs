@@ -68,7 +68,7 @@ pub const VERBS: &[(BlockKind, &[Verb])] = &[
 ];
 
 /// Parts of the language that are refused by name for now.
-const PLANNED_VERBS: &[&str] = &["glow", "afterglow", "camera"];
+const PLANNED_VERBS: &[&str] = &["camera"];
 
 #[derive(Clone, Copy)]
 pub struct Parameter {
@@ -89,8 +89,6 @@ pub enum Presence {
     Many,
     /// Takes every label that no other parameter has.
     AnyLabel,
-    /// Part of the language, but refused for now.
-    Planned,
 }
 
 const fn arg(name: &'static str, ty: Type) -> Parameter {
@@ -117,23 +115,19 @@ impl Parameter {
     const fn any_label(self) -> Self {
         Self { presence: Presence::AnyLabel, ..self }
     }
-
-    const fn planned(self) -> Self {
-        Self { presence: Presence::Planned, ..self }
-    }
 }
 
 impl<Lower> Builtin<Lower> {
     /// How it is written: `steer field, distance:, ...` for a verb, with parentheses for a function.
     pub fn usage(&self, is_verb: bool) -> String {
-        let shown = self.parameters.iter().filter(|it| it.presence != Presence::Planned).map(|it| {
+        let shown = self.parameters.iter().map(|it| {
             let name = format!("{}{}", it.name, if it.labelled { ":" } else { "" });
             match it.presence {
                 Presence::Default(value) if it.labelled => format!("{name} {value}"),
                 Presence::Default(value) => format!("[{name} = {value}]"),
                 Presence::Optional | Presence::AnyLabel => format!("[{name}]"),
                 Presence::Many => "...".to_owned(),
-                Presence::Required | Presence::Planned => name,
+                Presence::Required => name,
             }
         });
         let list = shown.collect::<Vec<_>>().join(", ");
@@ -258,9 +252,6 @@ impl<'g> Lowering<'g> {
                 |text: &str| builtin.parameters.iter().find(|it| it.name == text || it.presence == Presence::AnyLabel);
             let key = |it: &Parameter| label.map_or(it.name, |label| label.text.as_str());
             let problem = match (label.map_or_else(|| positional.next(), |label| named(&label.text)), label) {
-                (Some(it), _) if it.presence == Presence::Planned => {
-                    planned(span, &format!("`{}:` of `{name}`", it.name))
-                }
                 (Some(it), _) if it.presence != Presence::Many && args.expr(key(it)).is_some() => {
                     Problem::error(span, format!("`{}` is given twice", key(it)))
                 }

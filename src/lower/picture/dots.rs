@@ -1,23 +1,21 @@
-//! Draws particles as anti-aliased dots. Their coverage is summed as integers, so their order cannot matter.
+//! Draws particles as anti-aliased dots and streaks. Their coverage is summed as integers, so their order cannot matter.
 
+use super::Blend;
+use super::footprint::Footprint;
 use super::light::unit;
-use super::{Blend, Viewport};
 use crate::check::property;
-use crate::ir::graph::{F, I};
+use crate::ir::graph::F;
 use crate::ir::op::intrinsic;
 use crate::ir::word::Int;
-use crate::ir::{Domain, Effect, Loop, Merge, NOWHERE, Node, Varies};
-use crate::lower::builtins::{length, spread_hue};
+use crate::ir::{Domain, Effect, Loop, Merge, Node, Varies};
+use crate::lower::builtins::spread_hue;
 use crate::lower::particle::Particle;
 use crate::lower::plan::Task;
 use crate::lower::scope::Role;
 use crate::lower::value::Type;
-use crate::lower::world::Edges;
 use crate::lower::{Failed, Lowered, Lowering};
 use crate::syntax::ast::Expr;
 
-/// In pixels. Software adapters cut loops short after 65,535 rounds.
-const MAX_RADIUS: f32 = 126.0;
 /// A fully covered pixel, in the units of the sums.
 const FULL: f32 = 1_048_576.0;
 
@@ -26,6 +24,7 @@ const FULL: f32 = 1_048_576.0;
 pub struct DotStyle<'g> {
     pub color: Option<&'g Expr>,
     pub radius: Option<&'g Expr>,
+    pub tail: Option<&'g Expr>,
     pub opacity: Option<&'g Expr>,
     pub blend: Option<Blend>,
 }
@@ -36,13 +35,7 @@ struct Look<'g> {
     opacity: F<'g>,
     /// In world units.
     radius: F<'g>,
-}
-
-/// The pixels that a dot touches, one for each round of a loop.
-struct Footprint<'g> {
-    rounds: I<'g>,
-    index: I<'g>,
-    cover: F<'g>,
+    tail: Option<[F<'g>; 2]>,
 }
 
 impl<'g> Lowering<'g> {
@@ -60,11 +53,13 @@ impl<'g> Lowering<'g> {
         // Dots of one colour need only their coverage summed.
         let plain = dots.iter().all(|(.., look)| look.light == first.light)
             && first.light.iter().all(|channel| channel.0.varies() <= Varies::ByStep);
-        let shape = self.canvas()?.viewport.picture;
+        let viewport = self.canvas()?.viewport;
+        let shape = viewport.picture;
         let sums: Vec<_> =
             (0..if plain { 1 } else { 4 }).map(|_| [(); 2].map(|()| self.storage.accumulator(shape))).collect();
         for (domain, particle, look) in &dots {
-            let Footprint { rounds, index, cover } = self.footprint(particle, look.radius)?;
+            let Footprint { rounds, index, cover } =
+                self.footprint(viewport, particle, (look.radius, look.tail), particle.present & look.opacity.gt(0.0));
             let cover = cover * look.opacity;
             let amounts = [cover].into_iter().chain(look.light.iter().map(|&channel| channel * cover));
             let scatter = |(&[low, high], amount): (&[_; 2], F<'g>)| Effect::Scatter {
@@ -106,22 +101,21 @@ impl<'g> Lowering<'g> {
         };
         let radius = match style.radius.or(property(block, "radius")) {
             Some(expr) => self.number(expr, "`radius`").and_then(|radius| {
-                let negative = radius.float.known().map(|_| radius.float);
-                negative
-                    .map_or(Ok(()), |it| self.require_not_negative(it, "`radius`", expr.span))
-                    .map(|()| radius.float)
+                self.require_known_not_negative(radius.float, "`radius`", expr.span).map(|()| radius.float)
             }),
             None => Ok(self.graph.tuned_float(self.default_radius())),
         };
         let opacity = style.opacity.map(|expr| self.number(expr, "`opacity`")).transpose()?;
-        let (color, tables) = (color?, self.canvas()?.tables);
+        let tail = style.tail.map(|expr| self.floats(expr, Type::Vector, "`tail`")).transpose()?;
+        let (color, transfer) = (color?, self.canvas()?.transfer);
         Ok(Look {
-            light: color[..3].iter().map(|&channel| tables.light(channel)).collect(),
+            light: color[..3].iter().map(|&channel| transfer.light(channel)).collect(),
             opacity: self
                 .scope
                 .guard
                 .select(unit(color[3]) * opacity.map_or(color[3].like(1.0), |it| unit(it.float)), 0.0),
             radius: radius?,
+            tail: tail.map(|tail| [tail[0], tail[1]]),
         })
     }
 
@@ -139,37 +133,5 @@ impl<'g> Lowering<'g> {
         let (size, count) = (&self.world.size, self.species.iter().map(|it| it.total).sum::<u32>().max(1));
         let share = if self.layers.is_empty() { 0.2 } else { 0.01 };
         (share * size[0] * size[1] / (std::f32::consts::PI * count as f32)).sqrt().min(0.005 * size[0].max(size[1]))
-    }
-
-    fn footprint(&mut self, particle: &Particle<'g>, radius: F<'g>) -> Lowered<Footprint<'g>> {
-        let Viewport { picture, offset, size } = self.canvas()?.viewport;
-        let radius = (radius * (size[0] as f32 / self.world.size[0])).max(0.0).min(MAX_RADIUS);
-        // A dot smaller than a pixel is drawn a pixel wide and fainter, so that it gives the same light.
-        let drawn = radius.max(0.5);
-        let faintness = radius * radius / drawn.mul_add(drawn, 1.0 / 12.0);
-        let faintness = radius.lt(0.5).select(faintness, faintness.max(radius * 0.5 + 0.5).min(1.0));
-        let side = -(drawn.mul_add(-2.0, -1.0)).floor();
-        let rounds = particle.present.select((side * side).truncate(), 0);
-
-        let round = Int(self.graph.add(Node::Round));
-        let row = ((round.to_float() + 0.5) * (side.like(1.0) / side)).floor();
-        let steps = [row.mul_add(-side, round.to_float()), row];
-        let mut visible = round.lt(rounds);
-        let (mut pixel, mut apart) = (Vec::new(), Vec::new());
-        for axis in 0..2 {
-            let centre =
-                particle.position[axis].to_float() * (size[axis] as f32 / self.world.space.extent[axis] as f32);
-            let at = (centre - drawn).floor() + steps[axis];
-            apart.push(at + 0.5 - centre);
-            let at = match self.world.edges {
-                Edges::Wrap => intrinsic::wrap(round.like(0), at, round.like(size[axis])),
-                _ => at.truncate(),
-            };
-            visible = visible & at.below(size[axis]);
-            pixel.push(at + offset[axis]);
-        }
-        let cover = unit(drawn + 0.5 - length(&apart));
-        let index = (visible & cover.gt(0.0)).select(pixel[1] * picture.stride + pixel[0], NOWHERE);
-        Ok(Footprint { rounds, index, cover: cover * faintness })
     }
 }

@@ -1,23 +1,20 @@
 //! Draws a field: resampled to the pixels, levelled, and coloured.
 
+use super::Blend;
 use super::light::unit;
-use super::{Blend, Viewport};
 use crate::diagnostic::Span;
 use crate::ir::graph::{F, Graph, I, Val};
 use crate::ir::op::intrinsic;
 use crate::ir::word::{Float, Int};
-use crate::ir::{Buffer, BufferId, Domain, Effect, Node, Shape, Varies};
+use crate::ir::{Buffer, BufferId, Domain, Effect, Node, Shape};
 use crate::lower::builtins::{length, named_color, spread_hue};
 use crate::lower::plan::Task;
 use crate::lower::value::{Type, Value};
-use crate::lower::world::Edges;
 use crate::lower::{Failed, Lowered, Lowering};
 use crate::model::Meter;
 
 /// Automatic exposure looks at a grid of samples this many a side.
 const SAMPLES: u32 = 256;
-/// A pixel that covers many cells takes at most this many bilinear samples a side.
-const MAX_TAPS: u32 = 4;
 
 pub enum Ink<'g> {
     Palette(Vec<Value<'g>>, Span),
@@ -33,6 +30,8 @@ pub struct FieldStyle<'g> {
     pub gamma: Option<F<'g>>,
     pub opacity: Option<F<'g>>,
     pub smooth: bool,
+    /// Whether a field that is high nearly everywhere is shown by where it is low.
+    pub shows_change: bool,
     pub blend: Option<Blend>,
     /// Its place among several fields that are drawn together, and how many those are.
     pub member: Option<(usize, usize)>,
@@ -56,7 +55,7 @@ impl<'g> Lowering<'g> {
         let one = self.graph.float(1.0);
         let opacity = self.scope.guard.select(style.opacity.unwrap_or(one), 0.0);
         let opacity = self.resample(opacity, style.smooth)?.max(0.0);
-        let (dark, first) = (self.canvas()?.dark, !self.canvas()?.painted);
+        let (dark, first) = (self.canvas()?.dark, !self.canvas()?.painted && !self.canvas()?.is_transparent);
         let field = match value {
             Value::Color(_) => {
                 let color = self.resample_all(value, style.smooth)?;
@@ -85,16 +84,16 @@ impl<'g> Lowering<'g> {
                 let color = self.resample_all(color, style.smooth)?;
                 let blend = style.blend.unwrap_or(if dark { Blend::Add } else { Blend::Over });
                 // Levels are perceptual, so that equal steps of the field look like equal steps on the screen.
-                let tables = self.canvas()?.tables;
-                let cover = if dark { tables.light(level) } else { one - tables.light(one - level) };
+                let transfer = self.canvas()?.transfer;
+                let cover = if dark { transfer.light(level) } else { one - transfer.light(one - level) };
                 self.paint_color(&color, cover * opacity, blend)
             }
         }
     }
 
     fn paint_color(&mut self, color: &Value<'g>, cover: F<'g>, blend: Blend) -> Lowered<()> {
-        let (channels, tables) = (color.floats().ok_or(Failed)?, self.canvas()?.tables);
-        let light: Vec<F> = channels[..3].iter().map(|&channel| tables.light(channel)).collect();
+        let (channels, transfer) = (color.floats().ok_or(Failed)?, self.canvas()?.transfer);
+        let light: Vec<F> = channels[..3].iter().map(|&channel| transfer.light(channel)).collect();
         self.paint(&light, cover * unit(channels[3]), blend)
     }
 
@@ -110,20 +109,23 @@ impl<'g> Lowering<'g> {
 
     /// Paints a colour whose channels have faded together with its alpha, which must not dim them a second time.
     fn paint_pigment(&mut self, color: &Value<'g>, cover: F<'g>, blend: Blend) -> Lowered<()> {
-        let (channels, tables) = (color.floats().ok_or(Failed)?, self.canvas()?.tables);
+        let (channels, transfer) = (color.floats().ok_or(Failed)?, self.canvas()?.transfer);
         let (alpha, brightest) = (channels[3], channels[0].max(channels[1]).max(channels[2]));
         // A channel above its alpha has not faded with it, as in `#ff000080`.
         let dimming = brightest.gt(alpha).select(unit(alpha / brightest), 1.0);
         let clear = alpha.like(1.0) - unit(alpha);
         // Decay scales sRGB values, so what shows through is mixed in as those, and a fading colour keeps its hue.
         let mixed = |(&channel, &under): (&F<'g>, &F<'g>)| match blend {
-            Blend::Add => tables.light(channel * dimming),
-            Blend::Over => {
-                tables.light((tables.level(under).to_float() * clear).mul_add(1.0 / 255.0, channel * dimming))
-            }
+            Blend::Add => transfer.light(channel * dimming),
+            Blend::Over => transfer.light(transfer.srgb(under).mul_add(clear, channel * dimming)),
         };
-        let light: Vec<F> = channels.iter().zip(&self.canvas()?.light).map(mixed).collect();
-        self.paint(&light, cover, blend)
+        let under = self.canvas()?.light;
+        let light: Vec<F> = channels[..3].iter().zip(&under).map(mixed).collect();
+        self.paint(&light, cover, blend)?;
+        if blend == Blend::Over {
+            self.canvas()?.light[3] = intrinsic::mix(under[3], alpha.like(1.0), unit(alpha) * unit(cover));
+        }
+        Ok(())
     }
 
     /// The field at each pixel, from 0 to 1.
@@ -131,7 +133,7 @@ impl<'g> Lowering<'g> {
         let (lo, hi, gamma) = match style.levels {
             Some([lo, hi]) => (self.resample(lo, true)?, self.resample(hi, true)?, style.gamma),
             None => {
-                let [lo, hi, gamma] = self.meter(field)?;
+                let [lo, hi, gamma] = self.meter(field, style.shows_change)?;
                 (lo, hi, style.gamma.or(Some(gamma)))
             }
         };
@@ -143,7 +145,7 @@ impl<'g> Lowering<'g> {
     }
 
     /// Has the field sampled before each frame, and returns the levels and gamma that the host chooses from that.
-    fn meter(&mut self, field: F<'g>) -> Lowered<[F<'g>; 3]> {
+    fn meter(&mut self, field: F<'g>, may_invert: bool) -> Lowered<[F<'g>; 3]> {
         let fields = self.canvas()?.fields;
         let shape = Shape::new(fields.width.min(SAMPLES), fields.height.min(SAMPLES));
         let [x, y] = [0, 1].map(|axis| Int(self.graph.add(Node::Lane(axis))));
@@ -159,9 +161,10 @@ impl<'g> Lowering<'g> {
         let store =
             Effect::Store { buffer: samples, value: self.graph.add(Node::Gather { buffer, index: index.0.id }).id };
         let exposure = [0.0, 1.0, 1.0].map(|start: f32| self.storage.global(start.to_bits()));
-        self.canvas()?
-            .meters
-            .push((Meter { samples, shape, exposure }, Task::new("meter", Domain::Grid(shape), vec![store])));
+        self.canvas()?.meters.push((
+            Meter { samples, shape, exposure, may_invert },
+            Task::new("meter", Domain::Grid(shape), vec![store]),
+        ));
         Ok(exposure.map(|global| Float(self.graph.add(Node::Global(global)))))
     }
 
@@ -170,41 +173,5 @@ impl<'g> Lowering<'g> {
         let mut floats =
             floats.into_iter().map(|float| self.resample(float, smooth)).collect::<Lowered<Vec<_>>>()?.into_iter();
         Ok(value.map(|float| floats.next().unwrap_or(float)))
-    }
-
-    /// An expression over the lanes of fields, as one over pixels.
-    fn resample(&mut self, value: F<'g>, smooth: bool) -> Lowered<F<'g>> {
-        let (Viewport { picture, size, .. }, fields) = (self.canvas()?.viewport, self.canvas()?.fields);
-        let cells = [fields.width, fields.height];
-        if value.0.varies() <= Varies::ByStep || self.layers.is_empty() || (fields == picture && cells == size) {
-            return Ok(value);
-        }
-        let buffer = self.storage.materialise(value.0, Domain::Grid(fields));
-        let (pixel, graph, wraps) = (self.pixel()?.0, self.graph, self.world.edges == Edges::Wrap);
-        // Along each axis, the cells that a pixel reads and the weight of each.
-        let [columns, rows] = [0, 1].map(|axis| {
-            let (count, ratio) = (cells[axis], cells[axis] as f32 / size[axis] as f32);
-            let start = pixel[axis].umin(size[axis] - 1).to_float();
-            if !smooth {
-                return vec![(((start + 0.5) * ratio).truncate().umin(count - 1), graph.float(1.0))];
-            }
-            let taps = ((ratio / 2.0).ceil() as u32).clamp(1, MAX_TAPS);
-            let inside = |cell: I<'g>| match wraps {
-                true => cell.umin(cell + count).umin(cell - count),
-                false => cell.lt(0).select(cell.like(0), cell.umin(count - 1)),
-            };
-            let bilinear = |tap: u32| {
-                let at = start.mul_add(ratio, (tap as f32 + 0.5) / taps as f32 * ratio - 0.5);
-                let (before, beyond) = (at.floor().truncate(), (at - at.floor()) / taps as f32);
-                [(inside(before), at.like(1.0 / taps as f32) - beyond), (inside(before + 1), beyond)]
-            };
-            (0..taps).flat_map(bilinear).collect()
-        });
-        let weighted = |terms: Vec<(F<'g>, F<'g>)>| {
-            terms[1..].iter().fold(terms[0].0 * terms[0].1, |sum, &(term, weight)| term.mul_add(weight, sum))
-        };
-        let read = |x: I<'g>, y: I<'g>| Float(graph.add(Node::Gather { buffer, index: (y * fields.stride + x).0.id }));
-        let row = |y: I<'g>| weighted(columns.iter().map(|&(x, weight)| (read(x, y), weight)).collect());
-        Ok(weighted(rows.iter().map(|&(y, weight)| (row(y), weight)).collect()))
     }
 }

@@ -1,60 +1,37 @@
 //! The `render` block. Each `draw` paints over a canvas, which is an expression over pixels in linear light.
 
+mod canvas;
 mod dots;
+mod effects;
 mod field;
+mod footprint;
 mod light;
+mod resample;
+mod view;
 
+pub use canvas::{Blend, Canvas};
 pub use dots::DotStyle;
 pub use field::{FieldStyle, Ink};
 
+use self::light::Transfer;
+use self::view::{Framing, Viewport};
 use super::plan::{Phase, Task};
 use super::scope::{Place, Role, Scope};
 use super::value::{Type, Value};
 use super::{Failed, Lowered, Lowering};
-use crate::check::planned;
 use crate::diagnostic::Span;
-use crate::ir::graph::{B, F, I};
+use crate::ir::graph::F;
 use crate::ir::word::Int;
-use crate::ir::{Buffer, Domain, Effect, Node, Shape};
-use crate::model::{Meter, Picture, Timing};
+use crate::ir::{Buffer, Domain, Effect, Node};
+use crate::model::{Picture, Timing};
 use crate::syntax::ast::Statement;
 
 /// The most pixels along a side.
 pub const MAX_SIDE: u32 = 16_384;
 pub const FPS: std::ops::RangeInclusive<f64> = 0.01..=1000.0;
-/// The longest side of a picture whose size is not given.
-const DEFAULT_SIDE: f64 = 1024.0;
 
 pub fn fps_rule() -> String {
     format!("`fps` must be from {} to {}", FPS.start(), FPS.end())
-}
-
-/// How a layer meets what is under it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Blend {
-    Add,
-    Over,
-}
-
-/// The pixels that show the world. It keeps its shape, and is centred in the picture.
-#[derive(Clone, Copy)]
-struct Viewport {
-    picture: Shape,
-    offset: [u32; 2],
-    size: [u32; 2],
-}
-
-pub struct Canvas<'g> {
-    viewport: Viewport,
-    /// The lanes that fields are worked out on: the cells if there are substrates, or else the pixels.
-    fields: Shape,
-    light: Vec<F<'g>>,
-    /// Whether light added to the background would show.
-    dark: bool,
-    painted: bool,
-    dots: Vec<Task>,
-    meters: Vec<(Meter, Task)>,
-    tables: light::Tables,
 }
 
 /// The plans that make a frame.
@@ -62,22 +39,6 @@ pub struct Painting {
     pub picture: Picture,
     pub meter: Vec<Phase>,
     pub paint: Vec<Phase>,
-}
-
-impl Viewport {
-    fn new(world: &[f32], given: Option<[u32; 2]>) -> Self {
-        let world = [f64::from(world[0]), f64::from(world[1])];
-        let longest = world[0].max(world[1]);
-        let scale = match given {
-            Some([width, height]) => (f64::from(width) / world[0]).min(f64::from(height) / world[1]),
-            // A world such as 1x1 is measured in something other than pixels.
-            None if longest < 16.0 => DEFAULT_SIDE / 2.0 / longest,
-            None => (DEFAULT_SIDE / longest).min(1.0),
-        };
-        let size = world.map(|side| ((side * scale).round() as u32).max(1));
-        let [width, height] = given.unwrap_or(size);
-        Self { picture: Shape::new(width, height), offset: [(width - size[0]) / 2, (height - size[1]) / 2], size }
-    }
 }
 
 impl<'g> Lowering<'g> {
@@ -105,78 +66,70 @@ impl<'g> Lowering<'g> {
         Ok(self.overrides.fps.or(written.transpose()?).unwrap_or(25.0))
     }
 
-    fn picture_size(&mut self) -> Lowered<Option<[u32; 2]>> {
-        let Some((value, span)) = self.setting(self.outline.render, "render size", Type::Vector)? else {
-            return Ok(self.overrides.size);
+    /// The sRGB channels and the alpha of the background.
+    fn background(&mut self) -> Lowered<[u8; 4]> {
+        let Some((value, _)) = self.setting(self.outline.render, "render background", Type::Color)? else {
+            return Ok([0, 0, 0, 255]);
         };
-        let sides = value.floats().ok_or(Failed)?;
-        let mut side = |axis: usize| {
-            let pixels = crate::ir::op::intrinsic::round(sides[axis]).into();
-            self.whole(&pixels, 1..=MAX_SIDE.into(), "a side of the picture", span).map(|pixels| pixels as u32)
-        };
-        let written = [side(0)?, side(1)?];
-        Ok(Some(self.overrides.size.unwrap_or(written)))
+        let channels = value.floats().ok_or(Failed)?;
+        Ok([0, 1, 2, 3].map(|at| (channels[at].known().unwrap_or(0.0) * 255.0).round() as u8))
     }
 
-    fn background(&mut self) -> Lowered<[u8; 3]> {
-        let Some((value, span)) = self.setting(self.outline.render, "render background", Type::Color)? else {
-            return Ok([0; 3]);
-        };
-        let channels: Vec<f32> = value.floats().ok_or(Failed)?.iter().filter_map(|channel| channel.known()).collect();
-        if channels[3] < 1.0 {
-            return Err(self.fail(planned(span, "a transparent background")));
+    fn blank_canvas(&mut self, background: [u8; 4]) -> Canvas<'g> {
+        let (viewport, transfer) = (self.viewport(), Transfer::new(&mut self.storage, self.overrides.deep));
+        let [red, green, blue, alpha] = background.map(|level| self.graph.tuned_float(f32::from(level) / 255.0));
+        let [red, green, blue] = [red, green, blue].map(|channel| transfer.light(channel) * alpha);
+        let brightness: u32 = background[..3].iter().map(|&level| u32::from(level) * u32::from(background[3])).sum();
+        Canvas {
+            viewport,
+            fields: if self.layers.is_empty() { viewport.picture } else { self.world.shape() },
+            transfer,
+            light: [red, green, blue, alpha],
+            backdrop: [red, green, blue, alpha],
+            is_transparent: background[3] < 255,
+            dark: brightness < 384 * 255,
+            painted: false,
+            has_added: false,
+            dots: Vec::new(),
+            meters: Vec::new(),
+            remembered: Vec::new(),
         }
-        Ok([0, 1, 2].map(|channel| (channels[channel] * 255.0).round() as u8))
     }
 
     pub fn lower_picture(&mut self) -> Lowered<Painting> {
         let (timing, fps, background) = (self.timing(), self.fps(), self.background());
-        let size = self.picture_size();
-        let viewport = Viewport::new(&self.world.size, size.unwrap_or(None));
-        let tables = light::Tables::new(&mut self.storage);
-        let behind = background.unwrap_or([0; 3]);
-        let backdrop: Vec<F> = behind.iter().map(|&level| self.graph.tuned_float(light::of_level(level))).collect();
-        self.canvas = Some(Canvas {
-            viewport,
-            fields: if self.layers.is_empty() { viewport.picture } else { self.world.shape() },
-            light: backdrop.clone(),
-            dark: behind.iter().map(|&level| u32::from(level)).sum::<u32>() < 384,
-            painted: false,
-            dots: Vec::new(),
-            meters: Vec::new(),
-            tables,
-        });
+        let faded = self.render_count("loop", None, 0, 0);
+        self.canvas = Some(self.blank_canvas(background.unwrap_or([0, 0, 0, 255])));
 
         let rules: Vec<&Statement> = self.outline.render.into_iter().flat_map(|block| block.rules()).collect();
         let scope = self.field_scope()?;
         let (drawn, scope) = self.within(scope, |cx| {
-            cx.run_rules(rules.iter().copied());
-            if rules.iter().all(|rule| matches!(rule, Statement::Let { .. })) { cx.draw_everything() } else { Ok(()) }
+            let drawn = if draws_anything(&rules) { Ok(()) } else { cx.draw_everything() };
+            cx.run_rules(rules);
+            drawn
         });
-
         self.check_looks();
-        let inside = self.pixel()?.1;
-        let Canvas { light, dots, meters, fields, tables, .. } = self.canvas.take().ok_or(Failed)?;
-        let shown = light.iter().zip(backdrop).map(|(&channel, behind)| tables.level(inside.select(channel, behind)));
-        let rgba =
-            shown.zip([0, 8, 16]).fold(self.graph.int(0xff00_0000), |rgba, (level, shift)| rgba | (level << shift));
-        let pixels = self.storage.buffer(Buffer::Grid(viewport.picture));
-        let store = vec![Effect::Store { buffer: pixels, value: rgba.0.id }];
+        let canvas = self.canvas.take().ok_or(Failed)?;
+        let [red, green, blue, alpha] = canvas.levels();
+        let words = match canvas.transfer {
+            Transfer::Tables(_) => vec![red | (green << 8) | (blue << 16) | (alpha << 24)],
+            Transfer::Formulas => vec![red | (green << 16), blue | (alpha << 16)],
+        };
+
+        let Canvas { viewport: Viewport { picture: shape, .. }, dots, meters, fields, remembered: mut stores, .. } =
+            canvas;
+        let (remembers, (meters, samples)) = (!stores.is_empty(), meters.into_iter().unzip());
+        let pixels: Vec<_> = words.iter().map(|_| self.storage.buffer(Buffer::Grid(shape))).collect();
+        stores.extend(pixels.iter().zip(words).map(|(&buffer, word)| Effect::Store { buffer, value: word.0.id }));
         let paint = vec![
-            Task::new("paint", Domain::Grid(viewport.picture), store),
+            Task::new("paint", Domain::Grid(shape), stores),
             Task::new("paint", Domain::Grid(fields), scope.effects),
         ];
-        let (meters, samples) = meters.into_iter().unzip();
-        drawn.and(size)?;
+        drawn?;
+        let (timing, fps, background) = (timing?, fps?, background?);
+        let faded = faded?.min(timing.frames);
         Ok(Painting {
-            picture: Picture {
-                shape: viewport.picture,
-                pixels,
-                timing: timing?,
-                fps: fps?,
-                background: background?,
-                meters,
-            },
+            picture: Picture { shape, pixels, timing, faded, fps, background, remembers, meters },
             meter: vec![Phase::of(samples)],
             paint: vec![Phase::of(dots), Phase::of(paint)],
         })
@@ -189,15 +142,7 @@ impl<'g> Lowering<'g> {
     /// How many pixels show the world along each axis, if this scope is a field that is being drawn.
     pub fn drawn_pixels(&self) -> Option<[u32; 2]> {
         let is_field = self.scope.role == Role::Render && self.scope.particle.is_none();
-        self.canvas.as_ref().filter(|_| is_field).map(|canvas| canvas.viewport.size)
-    }
-
-    /// The lane's pixel, counted from the corner of the viewport, and whether it is inside that.
-    fn pixel(&mut self) -> Lowered<([I<'g>; 2], B<'g>)> {
-        let Viewport { picture, offset, size } = self.canvas()?.viewport;
-        let at = [0, 1].map(|axis| Int(self.graph.add(Node::Lane(axis as u8))) - offset[axis]);
-        let filled = size == [picture.width, picture.height];
-        Ok((at, if filled { self.graph.truth(true) } else { at[0].below(size[0]) & at[1].below(size[1]) }))
+        self.canvas.as_ref().filter(|_| is_field).map(|canvas| canvas.viewport.fitted)
     }
 
     fn field_scope(&mut self) -> Lowered<Scope<'g>> {
@@ -205,10 +150,12 @@ impl<'g> Lowering<'g> {
         if !self.layers.is_empty() {
             return Ok(scope);
         }
-        let (size, pixel) = (self.canvas()?.viewport.size, self.pixel()?.0);
+        let axes = self.canvas()?.viewport.axes;
         let centre = |axis: usize| {
-            let extent = self.world.space.extent[axis];
-            ((pixel[axis].umin(size[axis] - 1).to_float() + 0.5) * (extent as f32 / size[axis] as f32)).truncate()
+            let (lane, Framing { origin, length, .. }) = (Int(self.graph.add(Node::Lane(axis as u8))), axes[axis]);
+            let quanta =
+                (lane.to_float() + 0.5 - origin) * (length.like(self.world.space.extent[axis] as f32) / length);
+            self.world.travel(axis, lane.like(0), quanta, self.world.confining_edges()).at
         };
         Ok(Scope { place: Some(Place::Point(vec![centre(0), centre(1)])), ..scope })
     }
@@ -218,7 +165,11 @@ impl<'g> Lowering<'g> {
         let values: Vec<Value> = self.layers.iter().map(|layer| layer.stored.clone()).collect();
         for (at, value) in values.iter().enumerate() {
             let member = (values.len() > 1).then_some((at, values.len()));
-            self.draw_field(value, &FieldStyle { member, smooth: true, ..FieldStyle::default() }, Span::default())?;
+            self.draw_field(
+                value,
+                &FieldStyle { member, smooth: true, shows_change: member.is_some(), ..FieldStyle::default() },
+                Span::default(),
+            )?;
         }
         if self.walls.is_some() {
             let (walls, style) =
@@ -232,17 +183,18 @@ impl<'g> Lowering<'g> {
         self.draw_dots(few, &DotStyle::default())
     }
 
-    /// Paints `light`, which covers the share `cover` of each pixel.
     fn paint(&mut self, light: &[F<'g>], cover: F<'g>, blend: Blend) -> Lowered<()> {
-        let canvas = self.canvas()?;
-        for (under, &light) in canvas.light.iter_mut().zip(light) {
-            *under = match blend {
-                Blend::Add => light.mul_add(cover, *under),
-                Blend::Over if cover.0.literal() == Some(1f32.to_bits()) => light,
-                Blend::Over => crate::ir::op::intrinsic::mix(*under, light, cover.min(1.0)),
-            };
-        }
-        canvas.painted = true;
-        Ok(())
+        self.canvas().map(|canvas| canvas.paint(light, cover, blend))
     }
+}
+
+fn draws_anything(statements: &[&Statement]) -> bool {
+    statements.iter().any(|statement| match statement {
+        Statement::Rule(call) => call.name.text == "draw",
+        Statement::If { branches, otherwise } => {
+            let mut blocks = branches.iter().map(|branch| &branch.1).chain(otherwise);
+            blocks.any(|block| draws_anything(&block.statements.iter().collect::<Vec<_>>()))
+        }
+        _ => false,
+    })
 }

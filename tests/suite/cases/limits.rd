@@ -95,10 +95,22 @@ render {
 //      ^^^^^^^^^ error: a side of the picture must be a whole number from 1 to 16384, not 100000
 }
 
-=== refused-by-name
-render { glow 3; zoom: 2 }
-//       ^^^^ error: `glow` is not supported yet
-//               ^^^^ error: `zoom:` is not supported yet
+=== effects-out-of-range
+render { zoom: 0; view: 3; loop: -1; glow -2; afterglow 1.5 }
+//             ^ error: `zoom` must be from 0.001 to 1000
+//                      ^ error: `view` must be a vector, not a number
+//                      help: give both components, as in `(3, 3)`
+//                               ^^ error: `loop` must be a whole number from 0 to 2000000000, not -1
+//                                        ^^ error: the `radius` of `glow` must be zero or more, not -2
+//                                                      ^^^ error: the share that `afterglow` keeps must be between 0 and 1, not 1.5
+
+=== glow-without-a-limit
+substrate t { }
+render { draw t, tail: (1, 0); glow max(t) }
+//                     ^^^^^^ error: a field takes no `tail:`
+//                     help: that shapes the dots of a species
+//                                  ^^^^^^ error: the radius of a glow must be the same everywhere, with an upper limit
+//                                  help: if it changes over time, write `min(radius, 20)` or the like
 
 === three-dimensions
 world { size: 20x20x20 }
