@@ -52,6 +52,7 @@ pub enum Instruction {
         index: usize,
         to: usize,
     },
+    Pick { buffers: Vec<BufferId>, choice: usize, index: usize, to: usize },
     Scatter {
         target: usize,
         index: usize,
@@ -389,6 +390,10 @@ impl<'k> Compiler<'k> {
             }
             Node::Gather { buffer, index } | Node::Lookup { table: buffer, index } => {
                 return Some(Instruction::Gather { buffer, index: self.of(index), to: self.destination(id, at) });
+            }
+            Node::Apply { .. } if let Some(buffers) = self.fused.picked.get(&id).cloned() => {
+                let [choice, index] = [0, 1].map(|at| self.of(self.fused.inputs(self.kernel, id)[at]));
+                return Some(Instruction::Pick { buffers, choice, index, to: self.destination(id, at) });
             }
             // The second result of an instruction has its slot already.
             Node::Apply { op, part, .. } => {

@@ -8,7 +8,7 @@ use super::loops::{Chain, Routine, routine};
 use super::sweep::body_nodes;
 use super::turns::lane_inputs;
 use crate::ir::op::{Formula, Op, WithFormula, formula};
-use crate::ir::{Effect, Kernel, Node, NodeId, Varies};
+use crate::ir::{BufferId, Effect, Kernel, Node, NodeId, Varies};
 
 /// Makes a routine for an instruction set.
 type Maker = fn(Level) -> Routine;
@@ -17,15 +17,17 @@ type Maker = fn(Level) -> Routine;
 pub struct Fused {
     /// The nodes that take one of their arguments' work into their own loop, with the inputs that they then have.
     chains: HashMap<NodeId, (Maker, Vec<NodeId>)>,
-    /// For each result of a sweep or a recurrence, what that reads of the lane.
-    swept: HashMap<NodeId, Vec<NodeId>>,
+    /// What the results of sweeps and recurrences read of the lane, and what picks read.
+    reads: HashMap<NodeId, Vec<NodeId>>,
+    /// The selects that pick one of several gathers at one index, each with the buffer for each choice.
+    pub picked: HashMap<NodeId, Vec<BufferId>>,
     /// For each condition that only says "this is not finite" to a stop, the value to look at.
     pub watched: HashMap<NodeId, NodeId>,
 }
 
 impl Fused {
     pub fn inputs<'a>(&'a self, kernel: &'a Kernel, id: NodeId) -> &'a [NodeId] {
-        let inputs = self.chains.get(&id).map(|(_, inputs)| inputs).or(self.swept.get(&id));
+        let inputs = self.chains.get(&id).map(|(_, inputs)| inputs).or(self.reads.get(&id));
         inputs.map_or(kernel.nodes[id.index()].inputs(), Vec::as_slice)
     }
 
@@ -100,16 +102,21 @@ pub fn fuse(kernel: &Kernel) -> Fused {
 
     let varies = kernel.variation();
     for id in ids {
-        if let Some(sweep) = kernel.sweep(id.index()).filter(|_| !fused.swept.contains_key(&id)) {
+        if let Some(sweep) = kernel.sweep(id.index()).filter(|_| !fused.reads.contains_key(&id)) {
             let read =
                 body_nodes(kernel, &varies, &sweep).into_iter().filter(|it| varies[it.index()] != Varies::ByPair);
             let inputs = read.chain(sweep.search.inputs).chain(sweep.folds.iter().map(|(fold, _)| fold.wanted()));
-            fused.swept.insert(id, inputs.collect());
-            fused.swept.extend(sweep.nodes.skip(1).map(|later| (NodeId::at(later), vec![id])));
+            fused.reads.insert(id, inputs.collect());
+            fused.reads.extend(sweep.nodes.skip(1).map(|later| (NodeId::at(later), vec![id])));
         }
-        if let (Node::Ended { of, .. }, false) = (kernel.nodes[id.index()], fused.swept.contains_key(&id)) {
-            fused.swept.extend(of.results(kernel).into_iter().map(|(later, _)| (later, vec![id])));
-            fused.swept.insert(id, lane_inputs(kernel, &varies, &of));
+        if let (Node::Ended { of, .. }, false) = (kernel.nodes[id.index()], fused.reads.contains_key(&id)) {
+            fused.reads.extend(of.results(kernel).into_iter().map(|(later, _)| (later, vec![id])));
+            fused.reads.insert(id, lane_inputs(kernel, &varies, &of));
+        }
+        if let Some((buffers, inputs)) = picked_gather(kernel, id) {
+            fused.picked.insert(id, buffers);
+            fused.reads.insert(id, inputs.to_vec());
+            continue;
         }
         let (Some((outer, _)), inputs) = (applied(id), kernel.nodes[id.index()].inputs()) else { continue };
         let found = inputs.iter().enumerate().find_map(|(at, &input)| {
@@ -121,4 +128,21 @@ pub fn fuse(kernel: &Kernel) -> Fused {
         fused.chains.extend(found.map(|found| (id, found)));
     }
     fused
+}
+
+/// The buffers, the choice and the index, if `id` gathers from the first buffer unless the choice is the number of
+/// another. Reading one member of a family does.
+fn picked_gather(kernel: &Kernel, mut id: NodeId) -> Option<(Vec<BufferId>, [NodeId; 2])> {
+    let node = |id: NodeId| kernel.nodes[id.index()];
+    let mut options = Vec::new();
+    while let Node::Apply { op: Op::Select, args: [test, chosen, rest, ..], .. } = node(id) {
+        let Node::Apply { op: Op::IEq, args: [choice, number, ..], .. } = node(test) else { return None };
+        let (Node::Literal(number), Node::Gather { buffer, index }) = (node(number), node(chosen)) else { return None };
+        options.push((number, buffer, [choice, index]));
+        id = rest;
+    }
+    let (Node::Gather { buffer: first, index }, &(_, _, inputs)) = (node(id), options.first()?) else { return None };
+    let is_alike = options.iter().rev().zip(1..).all(|(option, number)| (option.0, option.2) == (number, inputs));
+    let buffers = [first].into_iter().chain(options.iter().rev().map(|option| option.1));
+    (is_alike && index == inputs[1]).then(|| (buffers.collect(), inputs))
 }

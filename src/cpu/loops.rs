@@ -221,21 +221,6 @@ fn sequence_in<S: Simd>(simd: S, mut to: Cursor, first: u32, increment: u32, blo
     }
 }
 
-/// Reads `from` at each index. One past the end reads the last word.
-///
-/// Plain loads are as fast as the gather instructions of AVX2, and much faster where microcode has slowed those.
-pub fn gather(from: &[Cell<u32>], indices: Operand, to: Operand, blocks: usize) {
-    #[cold]
-    fn last(from: &[Cell<u32>]) -> u32 {
-        from.last().map_or(0, Cell::get)
-    }
-    for (block, to) in to.words.as_chunks::<BLOCK>().0[..blocks].iter().enumerate() {
-        for (to, index) in to.iter().zip(&indices.words[block * indices.step..][..BLOCK]) {
-            to.set(from.get(index.get() as usize).map_or_else(|| last(from), Cell::get));
-        }
-    }
-}
-
 /// The ways to fold the lanes of a tile into one number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fold {

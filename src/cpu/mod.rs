@@ -7,6 +7,7 @@ mod crowd_code;
 mod cutter;
 mod flush;
 mod fusion;
+mod gather;
 mod lanes;
 mod level;
 mod loops;

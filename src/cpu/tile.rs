@@ -8,6 +8,7 @@ use fearless_simd::Level;
 
 use super::code::{Code, Instruction, Source};
 use super::flush::flushing;
+use super::gather;
 use super::loops::{self, Fold, Operand};
 use super::memory::{LINE, Shared, Words, prefetch};
 use super::scatter::{Spill, Target};
@@ -229,7 +230,11 @@ impl<'a> Worker<'a> {
             Instruction::Lane { axis: 0, to } => loops::sequence(level, table[to], tile.x as u32, 1, blocks),
             Instruction::Lane { to, .. } => loops::sequence(level, table[to], tile.y as u32, 0, 1),
             Instruction::Gather { buffer, index, to } => {
-                loops::gather(self.memory.get(buffer), table[index], table[to], blocks)
+                gather::gather(self.memory.get(buffer), table[index], table[to], blocks)
+            }
+            Instruction::Pick { ref buffers, choice, index, to } => {
+                let from: Vec<_> = buffers.iter().map(|&buffer| self.memory.get(buffer)).collect();
+                gather::pick(&from, table[choice], table[index], table[to], blocks);
             }
             Instruction::Search(sweep) => self.searchers[sweep].run(level, table, tile),
             Instruction::Iterate(at) => self.code.recurrences[at].run(level, &mut self.turners[at], table, tile.lanes),
