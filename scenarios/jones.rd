@@ -1,0 +1,27 @@
+// Jones' slime mould, with one agent to a cell. A turn wider than `spread` keeps branching; an equal one coarsens.
+param side = 200 in 64..1024
+param crowding = 0.15 in 0.02..0.5
+param reach = 9 in 3..30
+param spread = 22.5deg in 10deg..90deg
+param turn = 45deg in 10deg..90deg
+
+world { size: (side, side) }
+
+substrate trail { blur box: 3; decay 0.1 }
+
+species mold {
+  count: crowding * side * side
+  exclusive: true
+  steer trail, distance: reach, spread: spread, turn: turn
+  forward 1
+  // Only an agent that gets through lays a trail, so a jam stops attracting others.
+  if blocked { heading = random(360deg) } else { deposit trail, 5 }
+}
+
+render {
+  size: 800x800
+  frames: 150
+  every: 4
+  draw trail, levels: 0..22, palette: [#05060a, #33290a, #94700f, #e8b923]
+  draw mold, color: #fff3b8, radius: 0.3, opacity: 0.6
+}
