@@ -1,9 +1,10 @@
 // Diffusion-limited aggregation: wanderers freeze where they touch a crystal, whose tips catch the most.
 param side = 400 in 128..1024
-param supply = 0.04 in 0.01..0.5   // New wanderers each step, for each unit of the crystal's radius.
+param supply = 0.04 in 0.01..0.5   // Wanderers a step, for each unit of the crystal's radius. More make it denser.
 
 world { size: (side, side); edges: absorb; until: reach > 0.46 * side }
 
+// Cells that are beside the ice, and cells within a leap of it.
 substrate touching { }
 substrate nearby { }
 

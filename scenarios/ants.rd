@@ -1,7 +1,7 @@
 // An ant colony. Searchers lay a trail home and follow the trail to food; carriers do the reverse, until it runs out.
 param side = 400 in 128..800
 param ants = 3000 in 100..20_000
-param heap = 7 in 1..50   // Food in each cell of a pile.
+param heap = 6 in 1..50   // Food in each cell of a pile.
 param marking = 1 in 0..1   // 0 leaves no trails.
 
 world { size: (side, side); edges: bounce }
@@ -26,6 +26,7 @@ species ant {
   // Marks weaken on the way, so each trail grows stronger toward the place that it came from.
   var mark = marking
 
+  // The nest and the food outweigh any trail, and a searcher ignores one that has gone faint.
   if load > 0 {
     steer to_home + (if nest() then 1000 else 0), distance: 8, spread: 35deg, turn: 25deg
     deposit to_food, mark
@@ -51,7 +52,7 @@ measure stored = sum(delivered, over: ant)
 render {
   size: 800x800
   frames: 200
-  every: 12
+  every: 14
   background: #06070c
   draw to_home^0.4, levels: 0..2.5, gamma: 1.2, color: #3070ff
   draw to_food^0.4, levels: 0..1.5, gamma: 1.2, color: #ff6a20

@@ -1,4 +1,4 @@
-// Jones' slime mould, with one agent to a cell. A turn wider than `spread` keeps branching; an equal one coarsens.
+// Jones' slime mould, with one agent to a cell. A fine mesh forms, and coarsens as its small holes close.
 param side = 200 in 64..1024
 param crowding = 0.15 in 0.02..0.5
 param reach = 9 in 3..30
