@@ -52,7 +52,12 @@ pub enum Instruction {
         index: usize,
         to: usize,
     },
-    Pick { buffers: Vec<BufferId>, choice: usize, index: usize, to: usize },
+    Pick {
+        buffers: Vec<BufferId>,
+        choice: usize,
+        index: usize,
+        to: usize,
+    },
     Scatter {
         target: usize,
         index: usize,

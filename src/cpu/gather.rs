@@ -25,9 +25,16 @@ pub fn gather(from: &[Cell<u32>], indices: Operand, to: Operand, blocks: usize) 
         let (indices, to) = (block(indices, at), block(to, at));
         // Cells often read a stretch of another row.
         let first = indices[0].get();
-        let strays = || indices.iter().zip(0..).fold(0, |any, (index, lane)| any | index.get().wrapping_sub(first).wrapping_sub(lane));
+        let strays = || {
+            indices
+                .iter()
+                .zip(0..)
+                .fold(0, |any, (index, lane)| any | index.get().wrapping_sub(first).wrapping_sub(lane))
+        };
         match from.get(first as usize..first as usize + BLOCK) {
-            Some(stretch) if indices[BLOCK - 1].get() == first + (BLOCK - 1) as u32 && strays() == 0 => copy(stretch, to),
+            Some(stretch) if indices[BLOCK - 1].get() == first + (BLOCK - 1) as u32 && strays() == 0 => {
+                copy(stretch, to)
+            }
             _ => to.iter().zip(indices).for_each(|(to, index)| to.set(word(from, index))),
         }
     }

@@ -79,13 +79,20 @@ impl Tap {
     }
 
     fn assemble(&self, row: &[Cell<u32>], first: i64, lanes: &[Cell<u32>]) {
-        let within = |x: i64| (x - first).clamp(0, lanes.len() as i64) as usize;
-        let inside = within(0)..within(row.len() as i64);
-        if !inside.is_empty() {
-            loops::copy(&row[(first + inside.start as i64) as usize..][..inside.len()], &lanes[inside.clone()]);
-        }
-        for lane in (0..inside.start).chain(inside.end..lanes.len()) {
-            lanes[lane].set(self.outside.resolve(first + lane as i64, row.len() as u32).map_or(0, |x| row[x].get()));
+        let (mut x, mut lanes) = (first, lanes);
+        // Each stretch lies within one turn of the row.
+        while !lanes.is_empty() {
+            let (length, width) = (lanes.len() as i64, row.len() as i64);
+            let stretch = lanes.split_off(..(width - x.rem_euclid(width)).min(length) as usize).unwrap_or_default();
+            let ends = [x, x + stretch.len() as i64 - 1].map(|x| self.outside.resolve(x, width as u32));
+            match ends {
+                [Some(from), Some(to)] if from <= to => loops::copy(&row[from..=to], stretch),
+                [Some(from), Some(to)] => {
+                    stretch.iter().zip(row[to..=from].iter().rev()).for_each(|(lane, cell)| lane.set(cell.get()))
+                }
+                _ => stretch.iter().for_each(|lane| lane.set(0)),
+            }
+            x += stretch.len() as i64;
         }
     }
 }

@@ -147,6 +147,7 @@ impl Graph {
             (Op::FDiv, _, Some(bits)) if bits << 9 == 0 && (1.0 / f32::from_bits(bits)).is_normal() => {
                 (Float(values[0]) * (1.0 / f32::from_bits(bits))).0.id
             }
+            (Op::UDiv, _, Some(by)) if by.is_power_of_two() => (Int(values[0]) >> by.ilog2()).0.id,
             (Op::NotFinite, ..) if values[0].bounds().is_finite() => self.truth(false).0.id,
             _ => return None,
         })

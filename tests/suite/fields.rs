@@ -75,9 +75,11 @@ fn a_distance_map_is_a_field_for_starts_sensors_and_pictures() {
         species lamp { count: 1; position: (12.5, 3.5) }
         species moth { count: 1; position: (8.5, 6.5); heading: 0; var seen = (0, 0)
           seen = (distance_to(count(over: lamp, range: 0.5) > 0), sense(distance_to(fixed == 15), 3, 0)) }
+        measure furthest = max(distance_to(count(over: lamp) > 0))
         render { draw distance_to(count(over: lamp) > 0), color: white, levels: 0..5 }";
     let state = run_large(text, 1);
     assert_eq!(state.vectors("moth", ["seen.x", "seen.y"]), [[5.0, 4.0]]);
+    assert_near(state.get("furthest"), 12f64.hypot(12.0), 1e-5);
     let frame = painted(&compile(text), 0, &[cpu(1, Simd::Auto)]);
     assert_eq!([12, 13, 7].map(|x| frame.pixels[3 * 16 + x][0]), [0, 51, 255]);
 }

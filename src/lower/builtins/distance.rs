@@ -10,6 +10,7 @@ use crate::ir::graph::{F, I};
 use crate::ir::recurrence::{MAX_TURNS, iterate};
 use crate::ir::word::{Float, Int};
 use crate::ir::{BufferId, Domain, Node, Shape, Varies};
+use crate::lower::scope::Role;
 use crate::lower::value::{Type, Value};
 use crate::lower::{Failed, Lowered, Lowering};
 
@@ -25,7 +26,9 @@ pub fn distance_to<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<Value<
         let problem = Problem::error(args.span, format!("a distance map can be at most {MAX_TURNS} cells a side"));
         return Err(cx.fail(problem.help("a larger `cell:` makes fewer")));
     }
-    let (region, scope) = cx.within(cx.aside(cx.scope.role).over_cells(), |cx| cx.eval(expr));
+    // Even in a measure, a region's cells look at the particles in them and not at all there are.
+    let role = if matches!(cx.scope.role, Role::Global | Role::Reaction) { Role::Render } else { cx.scope.role };
+    let (region, scope) = cx.within(cx.aside(role).over_cells(), |cx| cx.eval(expr));
     cx.scope.site = scope.site;
     let Value::Bool(region) = (match region? {
         Value::Species { .. } => {

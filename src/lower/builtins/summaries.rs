@@ -272,7 +272,7 @@ impl<'g> Lowering<'g> {
                     .map(|it| (Domain::Particles(self.species[it.species.0].pool), self.aside(Role::Global).over(it)))
                     .collect()
             }
-            None if self.outline.substrates().next().is_none() => {
+            None if !self.has_cells() => {
                 let problem = Problem::error(args.span, format!("`{}` has no cells to run over", args.name));
                 return Err(self.fail(problem.help("name the particles with `over: species`")));
             }
