@@ -4,6 +4,7 @@
 
 use std::cell::Cell;
 use std::ops::{Deref, DerefMut};
+use std::sync::atomic::AtomicU32;
 
 use memmap2::MmapMut;
 
@@ -111,6 +112,12 @@ impl<'a> Shared<'a> {
     /// A buffer with its slack.
     pub fn padded(&self, buffer: BufferId) -> &'a [Cell<u32>] {
         self.0[buffer.index()]
+    }
+
+    /// A word that several threads change at once. Nothing may touch the buffer in another way meanwhile.
+    pub fn atomic(&self, buffer: BufferId, index: u32) -> &'a AtomicU32 {
+        // SAFETY: the word is aligned and may be written, and its buffer is reached only this way until threads join.
+        unsafe { AtomicU32::from_ptr(self.padded(buffer)[index as usize].as_ptr()) }
     }
 
     pub fn get(&self, buffer: BufferId) -> &'a [Cell<u32>] {

@@ -33,6 +33,7 @@ use rayon::prelude::*;
 
 use self::code::{Code, Setting};
 use self::memory::{Shared, Words};
+use self::scatter::Spill;
 use self::sort::Sorter;
 use self::taps::Halo;
 use self::tile::{Context, Outcome, TILE, Task};
@@ -55,6 +56,8 @@ pub struct Cpu {
     /// The lanes that each pool's columns have room for.
     capacities: Vec<usize>,
     sorters: Vec<Sorter>,
+    /// Empty lists, kept for their memory.
+    spills: Vec<Vec<Spill>>,
     /// The code of each pass, for the plans that have been prepared.
     plans: [Option<Arc<[Option<Code>]>>; Plan::ALL.len()],
     times: Option<StageTimes>,
@@ -75,6 +78,7 @@ impl Cpu {
             counts: program.pools.iter().map(|pool| pool.count as usize).collect(),
             capacities: program.pools.iter().map(|pool| pool.count as usize).collect(),
             sorters: program.pools.iter().map(|_| Sorter::default()).collect(),
+            spills: Vec::new(),
             plans: Default::default(),
             times: None,
             program,
@@ -183,6 +187,7 @@ impl Cpu {
 
     fn run_code(&mut self, code: &Code) -> Result<(), MachineError> {
         let (mut turns, births) = (self.divide(code), AtomicU64::new(0));
+        turns.iter_mut().flatten().for_each(|task| task.outcome.spills = self.spills.pop().unwrap_or_default());
         let Self { program, globals, sorters, buffers, setting: Setting { level, halo, .. }, .. } = self;
         let memory = &Shared::new(buffers);
         let context = Context { level: *level, program, code, memory, globals, halo, sorters, births: &births };
@@ -200,7 +205,8 @@ impl Cpu {
                 tasks.iter_mut().for_each(|task| task.outcome.spills.clear());
             }
         }
-        let outcomes: Vec<Outcome> = turns.into_iter().flatten().map(|task| task.outcome).collect();
+        let mut outcomes: Vec<Outcome> = turns.into_iter().flatten().map(|task| task.outcome).collect();
+        self.spills.extend(outcomes.iter_mut().rev().map(|outcome| std::mem::take(&mut outcome.spills)));
         for outcome in &outcomes {
             code.tallies.iter().zip(&outcome.tallies).for_each(|(tally, &part)| tally.absorb(&mut self.globals, part));
             Tally::Max(GlobalId::STOPPED).absorb(&mut self.globals, outcome.stopped.into());

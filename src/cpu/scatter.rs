@@ -1,10 +1,11 @@
-//! Adds into grids without atomics.
+//! Adds into grids, nearly always without atomics.
 //!
 //! Particles are sorted by row, so a band of them lands in a band of the grid. Even bands run first and odd
 //! ones after, each owning its rows and half of each neighbour's. The few that land further off are set aside.
 
 use std::cell::Cell;
 use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
@@ -72,23 +73,24 @@ impl<'a> Target<'a> {
     }
 }
 
-/// Adds what tasks set aside. If that is much, each thread looks through all of it for its own part of the grids.
+/// Adds what tasks set aside, while none of them runs. If that is much, threads share it out and add atomically.
 pub fn land_spills(memory: &Shared, targets: &[(BufferId, Merge)], spills: Vec<&[Spill]>) {
-    const PER_THREAD: usize = 4096;
-    let parts = spills
-        .iter()
-        .map(|spills| spills.len())
-        .sum::<usize>()
-        .div_ceil(PER_THREAD)
-        .min(rayon::current_num_threads().min(4));
-    (0..parts).into_par_iter().for_each(|part| {
-        let owned = part as f64 / parts as f64..(part + 1) as f64 / parts as f64;
-        let targets: Vec<Target> = targets.iter().map(|&buffers| Target::new(memory, buffers, &owned)).collect();
-        spills
-            .iter()
-            .copied()
+    const WORTH_SHARING: usize = 8192;
+    if spills.iter().map(|spills| spills.len()).sum::<usize>() < WORTH_SHARING || rayon::current_num_threads() < 4 {
+        let targets: Vec<Target> = targets.iter().map(|&buffers| Target::new(memory, buffers, &(0.0..1.0))).collect();
+        return spills
+            .into_iter()
             .flatten()
             .for_each(|spill| _ = targets[spill.target as usize].add(spill.index, spill.amount));
+    }
+    spills.into_par_iter().with_max_len(1).flatten_iter().for_each(|&Spill { target, index, amount }| {
+        let (buffer, merge) = targets[target as usize];
+        let word = memory.atomic(buffer, index);
+        let before =
+            if merge == Merge::Max { word.fetch_max(amount, Relaxed) } else { word.fetch_add(amount, Relaxed) };
+        if let (Some(high), [_, carry @ 1..=u32::MAX]) = (merge.high(), merge.apply(before, amount)) {
+            memory.atomic(high, index).fetch_add(carry, Relaxed);
+        }
     });
 }
 

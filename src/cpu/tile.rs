@@ -25,6 +25,11 @@ const PREFETCH: usize = 256;
 /// A task pauses when it has set aside this many scatters, so that their memory stays bounded.
 const MAX_SPILLS: usize = 1 << 16;
 
+thread_local! {
+    /// Registers and private arrays, kept from task to task, since fresh pages cost more than a short task does.
+    static SCRATCH: Cell<Words> = Cell::default();
+}
+
 /// What the tasks of one kernel have in common.
 pub struct Context<'a> {
     pub level: Level,
@@ -98,8 +103,11 @@ impl Task {
         let longest = if let Domain::Grid(shape) = code.domain { shape.width as usize } else { self.pending.len() };
         let length = longest.div_ceil(longest.div_ceil(TILE).max(1)).next_multiple_of(BLOCK);
         let private = code.arrays() * (TILE + BLOCK);
-        let mut scratch = Words::new(private + scratch_words(code, length), 0)?;
-        let (private, mut scratch) = scratch.cells().split_at(private);
+        let (mut words, needed) = (SCRATCH.take(), private + scratch_words(code, length));
+        if words.len() < needed {
+            words = Words::new(needed, 0)?;
+        }
+        let (private, mut scratch) = words.cells().split_at(private);
         let memory = context.memory.and(private.chunks(TILE + BLOCK));
 
         let mut worker = Worker::new(context, code, &memory, length, &mut scratch);
@@ -109,6 +117,7 @@ impl Task {
         worker.outcome.born.resize(code.born.len(), Vec::new());
         flushing(|| worker.run(&mut self.pending, length));
         self.outcome = worker.outcome;
+        SCRATCH.set(words);
         Ok(())
     }
 }
