@@ -42,10 +42,16 @@ pub enum Error {
     Engine(String),
     /// An output could not be written.
     #[error(transparent)]
-    Output(#[from] OutputError),
+    Output(OutputError),
     /// [`Monitor::interrupt`](crate::Monitor::interrupt) was called.
     #[error("interrupted")]
     Interrupted,
+}
+
+impl From<OutputError> for Error {
+    fn from(error: OutputError) -> Self {
+        if matches!(error, OutputError::Interrupted) { Self::Interrupted } else { Self::Output(error) }
+    }
 }
 
 impl From<MachineError> for Error {

@@ -31,6 +31,7 @@ mod lower;
 mod model;
 mod oracle;
 mod output;
+mod recipe;
 mod reference;
 mod scenario;
 mod sim;
@@ -40,7 +41,8 @@ pub use cpu::Simd;
 pub use diagnostic::Diagnostic;
 pub use error::Error;
 pub use gpu::{Adapter, adapters};
-pub use output::{Clip, Encoder, Existing, Frame, OutputError};
+pub use output::{Clip, Compromise, Encoded, Encoder, Existing, Frame, OutputError};
+pub use recipe::Recipe;
 pub use reference::reference;
 pub use scenario::{Scenario, Settings};
 pub use sim::{

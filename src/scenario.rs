@@ -8,13 +8,13 @@ use crate::lower::{self, Overrides};
 use crate::model::Model;
 use crate::output::Clip;
 use crate::syntax::ast::Name;
-use crate::{Error, syntax};
+use crate::{Error, Recipe, syntax};
 
 /// Lowering recurses as deep as definitions nest, which is more than a caller's thread may have room for.
 const LOWERING_STACK: usize = 256 << 20;
 
 /// Values to use in place of a scenario's own.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Settings {
     /// Each is `name=value`, where the value is an `.rd` expression.
     pub params: Vec<String>,
@@ -30,6 +30,10 @@ pub struct Settings {
     pub fps: Option<f64>,
     /// Replaces its `size:`, as width and height.
     pub size: Option<[u32; 2]>,
+    /// Asks for frames with 16 bits a channel.
+    pub deep: bool,
+    /// The most bytes that a GIF or a video of it may take.
+    pub max_bytes: Option<u64>,
 }
 
 /// A checked and compiled scenario. Clones are cheap.
@@ -38,6 +42,7 @@ pub struct Scenario {
     pub(crate) model: Arc<Model>,
     pub(crate) sources: Arc<Sources>,
     warnings: Arc<[Diagnostic]>,
+    recipe: Arc<Recipe>,
 }
 
 impl Scenario {
@@ -75,7 +80,10 @@ impl Scenario {
         let diagnostics = sources.bind(problems);
         match model {
             Some(model) => {
-                Ok(Self { model: Arc::new(model), sources: Arc::new(sources), warnings: diagnostics.into() })
+                let settings = Settings { seed: Some(model.seed), ..settings.clone() };
+                let is_read = |name: &str| model.inputs.contains(&overrides.folder.join(name));
+                let recipe = Arc::new(Recipe::new(text, settings, is_read));
+                Ok(Self { model: Arc::new(model), sources: Arc::new(sources), warnings: diagnostics.into(), recipe })
             }
             None => Err(Error::Scenario(diagnostics)),
         }
@@ -107,7 +115,9 @@ impl Scenario {
             fps: picture.fps,
             background: picture.background,
             is_transparent: false,
-            is_deep: false,
+            is_deep: self.recipe.settings.deep,
+            max_bytes: self.recipe.settings.max_bytes,
+            recipe: Some(self.recipe.to_text()),
         }
     }
 

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-const KNOWN: &str = "use `.gif`, `.png`, or `folder/` for a PNG sequence";
+const KNOWN: &str = "use `.gif`, `.png`, `.apng`, `.mp4`, `.webm`, or `folder/` for a PNG sequence";
 
 /// Why an output could not be written.
 ///
@@ -21,21 +21,45 @@ pub enum OutputError {
     /// The extension names no format that we know.
     #[error("cannot write `{path}`: `.{extension}` is not a known format; {KNOWN}")]
     UnknownFormat { path: PathBuf, extension: String },
-    /// The extension names a format that has no writer.
-    #[error("cannot write `{path}`: {format} is not supported yet; {KNOWN}")]
-    Unsupported { path: PathBuf, format: &'static str },
     /// The name of a sequence has several places for the frame number.
     #[error("cannot write `{path}`: the name has more than one place for the frame number")]
     Pattern { path: PathBuf },
     /// The format cannot hold a picture of this size.
-    #[error("cannot write `{path}`: a {format} has 1 to {limit} pixels a side, and this is {width}x{height}")]
+    #[error("cannot write `{path}`: {format} has 1 to {limit} pixels a side, and this is {width}x{height}")]
     Size { path: PathBuf, format: &'static str, limit: u32, width: u32, height: u32 },
-    /// A GIF cannot play at this rate.
-    #[error("cannot write `{path}`: a GIF cannot play at {fps} frames a second")]
-    Rate { path: PathBuf, fps: f64 },
+    /// A video cannot hold this many pixels.
+    #[error("cannot write `{path}`: {format} has at most as many pixels as 8192x4352, and this is {width}x{height}")]
+    Area { path: PathBuf, format: &'static str, width: u32, height: u32 },
+    /// The format cannot play at this rate.
+    #[error("cannot write `{path}`: {format} cannot play at {fps} frames a second")]
+    Rate { path: PathBuf, format: &'static str, fps: f64 },
+    /// The clip is deep, and the format is not.
+    #[error("cannot write `{path}`: {format} has 8 bits a channel; for 16, use `.png`, `.apng` or `folder/`")]
+    Depth { path: PathBuf, format: &'static str },
+    /// The clip has a limit on its bytes, and the format has nothing to give up.
+    #[error("cannot write `{path}`: {format} is lossless; to fit a number of bytes, use `.gif`, `.mp4` or `.webm`")]
+    Lossless { path: PathBuf, format: &'static str },
+    /// Even the roughest encoding passes the clip's limit.
+    #[error(
+        "cannot write `{path}`: it does not fit in {limit} bytes, since at its roughest it takes {least}; \
+         allow more, or render fewer or smaller frames"
+    )]
+    TooLarge { path: PathBuf, limit: u64, least: u64 },
+    /// A frame of a sequence would replace someone else's file.
+    #[error("cannot write `{path}`: the file there is not a frame that Morphogen wrote; move it, or use other names")]
+    Foreign { path: PathBuf },
+    /// ffmpeg is missing, lacks an encoder, or failed.
+    #[error("cannot write `{path}`: {cause}")]
+    Ffmpeg { path: PathBuf, cause: String },
+    /// The caller of [`Encoder::close`](super::Encoder::close) asked to stop.
+    #[error("interrupted")]
+    Interrupted,
     /// A frame differs in size from its clip.
     #[error("cannot write `{path}`: a frame does not have the clip's {width}x{height} pixels")]
     FrameSize { path: PathBuf, width: u32, height: u32 },
+    /// A frame of a deep clip lacks its deep pixels.
+    #[error("cannot write `{path}`: a frame does not have the clip's 16 bits a channel")]
+    FrameDepth { path: PathBuf },
     /// The clip is empty.
     #[error("cannot write `{path}`: there are no frames")]
     NoFrames { path: PathBuf },

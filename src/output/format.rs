@@ -1,14 +1,21 @@
-//! What a path asks for.
+//! What a path asks for, and what each format can hold.
 
 use std::path::{Path, PathBuf, is_separator};
 
+use super::staged::or_here;
+use super::video::Codec;
 use super::{Clip, OutputError};
+
+/// The largest picture in the highest level of both H.264 and VP9. No player need take more.
+const VIDEO_PIXELS: u64 = 8192 * 4352;
 
 pub enum Format {
     Gif,
     /// One PNG, of the last frame.
     Still,
     Sequence(Pattern),
+    Apng,
+    Video(Codec),
 }
 
 impl Format {
@@ -17,29 +24,46 @@ impl Format {
         if path.to_string_lossy().ends_with(is_separator) {
             return folder();
         }
-        let unsupported = |format| Err(OutputError::Unsupported { path: path.into(), format });
         let extension = path.extension().unwrap_or_default().to_string_lossy();
         match extension.to_ascii_lowercase().as_str() {
             "gif" => Ok(Self::Gif),
             "png" => Ok(Pattern::parse(path)?.map_or(Self::Still, Self::Sequence)),
-            "apng" => unsupported("APNG"),
-            "mp4" => unsupported("MP4"),
-            "webm" => unsupported("WebM"),
+            "apng" => Ok(Self::Apng),
+            "mp4" => Ok(Self::Video(Codec::H264)),
+            "webm" => Ok(Self::Video(Codec::Vp9)),
             _ if path.is_dir() => folder(),
             "" => Err(OutputError::NoExtension { path: path.into() }),
             _ => Err(OutputError::UnknownFormat { path: path.into(), extension: extension.into() }),
         }
     }
 
-    pub fn check_size(&self, path: &Path, &Clip { width, height, .. }: &Clip) -> Result<(), OutputError> {
-        let (format, limit) = match self {
-            Self::Gif => ("GIF", u16::MAX.into()),
-            Self::Still | Self::Sequence(_) => ("PNG", i32::MAX as u32),
+    /// Refuses a clip that this format cannot hold.
+    pub fn check(&self, path: &Path, clip: &Clip) -> Result<(), OutputError> {
+        let (path, &Clip { width, height, fps, .. }) = (path.to_owned(), clip);
+        // The slowest rates are those of the longest delay that 16 bits can count.
+        let (format, limit, rates) = match self {
+            Self::Gif => ("a GIF", u16::MAX.into(), Some(100.0 / 65535.0..=f64::MAX)),
+            Self::Still | Self::Sequence(_) => ("a PNG", i32::MAX as u32, None),
+            Self::Apng => ("an APNG", i32::MAX as u32, Some(1.0 / 65535.0..=65535.0)),
+            Self::Video(Codec::H264) => ("an MP4", 16_384, Some(0.01..=1000.0)),
+            Self::Video(Codec::Vp9) => ("a WebM", 16_384, Some(0.01..=1000.0)),
         };
-        if width.min(height) == 0 || width.max(height) > limit {
-            return Err(OutputError::Size { path: path.into(), format, limit, width, height });
-        }
-        Ok(())
+        let is_lossless = !matches!(self, Self::Gif | Self::Video(_));
+        Err(if width.min(height) == 0 || width.max(height) > limit {
+            OutputError::Size { path, format, limit, width, height }
+        } else if matches!(self, Self::Video(_)) && u64::from(width) * u64::from(height) > VIDEO_PIXELS {
+            OutputError::Area { path, format, width, height }
+        } else if rates.is_some_and(|rates| !rates.contains(&fps)) {
+            OutputError::Rate { path, format, fps }
+        } else if clip.is_deep && !is_lossless {
+            OutputError::Depth { path, format }
+        } else if clip.max_bytes.is_some() && is_lossless {
+            OutputError::Lossless { path, format }
+        } else if clip.frames == 0 {
+            OutputError::NoFrames { path }
+        } else {
+            return Ok(());
+        })
     }
 }
 
@@ -79,6 +103,13 @@ impl Pattern {
 
     pub fn path(&self, number: u32) -> PathBuf {
         self.folder.join(self.name(number))
+    }
+
+    /// Whether `file` has the name of a frame.
+    pub fn covers(&self, file: &Path) -> bool {
+        let resolved = |folder| or_here(folder).canonicalize().or_else(|_| std::path::absolute(folder)).ok();
+        let is_numbered = file.file_name().and_then(|name| self.number(name.to_str()?)).is_some();
+        is_numbered && file.parent().is_some_and(|folder| resolved(folder) == resolved(&self.folder))
     }
 
     /// The frame that would be written to a file of exactly this name.

@@ -1,11 +1,15 @@
-//! Frames and arrays come in; GIFs, PNGs and `.npy` files go out.
+//! Frames and arrays come in; GIFs, PNGs, videos and `.npy` files go out.
 //!
 //! Whatever can be refused is refused when an output is created, before the long work starts. Files are written
 //! under temporary names and renamed once whole, so a failed or abandoned run damages nothing.
 
+mod apng;
+mod compromise;
+mod encoder;
 mod error;
 mod format;
 mod gif;
+mod ledger;
 mod npy;
 mod pipeline;
 mod plot;
@@ -14,18 +18,17 @@ mod sequence;
 mod staged;
 #[cfg(test)]
 mod tests;
+mod video;
 
-use std::path::{Path, PathBuf};
-
+pub use self::compromise::Compromise;
+pub use self::encoder::{Encoded, Encoder};
+use self::encoder::{Sink, Stop};
 pub use self::error::OutputError;
 pub(crate) use self::error::describe;
-use self::format::Format;
-use self::gif::Gif;
+pub use self::ledger::Ledger;
 pub use self::npy::write_npy;
 pub use self::plot::Plot;
-use self::png::Still;
 pub use self::sequence::MadeFolders;
-use self::sequence::Sequence;
 pub use self::staged::{Existing, StagedFile};
 
 /// One finished picture.
@@ -58,68 +61,16 @@ pub struct Clip {
     pub is_transparent: bool,
     /// Whether frames come with 16 bits a channel too.
     pub is_deep: bool,
+    /// The most bytes that a GIF or a video may take.
+    pub max_bytes: Option<u64>,
+    /// The text that the output carries, which [`Recipe::read`](crate::Recipe::read) finds there.
+    pub recipe: Option<String>,
 }
 
-/// Writes a clip in the format that its path asks for.
-///
-/// Nothing appears under that path until [`finish`](Self::finish). Dropping the encoder sooner leaves no trace.
-pub struct Encoder {
-    path: PathBuf,
-    clip: Clip,
-    pushed: u32,
-    sink: Box<dyn Sink>,
-}
-
-/// The writer of one format. It is given frames of the clip's size, and at least one.
-trait Sink: Send {
-    fn wants(&self, _frame: u32) -> bool {
-        true
-    }
-
-    fn push(&mut self, frame: Frame) -> Result<(), OutputError>;
-
-    fn finish(self: Box<Self>, existing: Existing) -> Result<(), OutputError>;
-}
-
-impl Encoder {
-    /// Checks that `clip` can be written to `path`, and starts on it.
-    ///
-    /// `x.gif` is an animation and `x.png` the last frame. `dir/`, an existing folder and `dir/%04d.png` are
-    /// PNG sequences, numbered from 0.
-    pub fn create(path: &Path, clip: &Clip) -> Result<Self, OutputError> {
-        let format = Format::of(path)?;
-        format.check_size(path, clip)?;
-        if clip.frames == 0 {
-            return Err(OutputError::NoFrames { path: path.into() });
-        }
-        let sink: Box<dyn Sink> = match format {
-            Format::Gif => Box::new(Gif::create(path, clip)?),
-            Format::Still => Box::new(Still::create(path, clip)?),
-            Format::Sequence(pattern) => Box::new(Sequence::create(pattern, clip)?),
-        };
-        Ok(Self { path: path.into(), clip: clip.clone(), pushed: 0, sink })
-    }
-
-    /// Whether the frame with this number, counting from 0, is to be drawn and pushed.
-    pub fn wants(&self, frame: u32) -> bool {
-        self.sink.wants(frame)
-    }
-
-    /// Adds the next wanted frame, waiting if too many are still being compressed in the current rayon pool.
-    pub fn push(&mut self, frame: Frame) -> Result<(), OutputError> {
-        let Clip { width, height, .. } = self.clip;
-        if (frame.width, frame.height) != (width, height) || frame.pixels.len() != width as usize * height as usize {
-            return Err(OutputError::FrameSize { path: self.path.clone(), width, height });
-        }
-        self.pushed += 1;
-        self.sink.push(frame)
-    }
-
-    /// Moves the output into place. It holds the frames pushed so far, which may be fewer than planned.
-    pub fn finish(self, existing: Existing) -> Result<(), OutputError> {
-        if self.pushed == 0 {
-            return Err(OutputError::NoFrames { path: self.path });
-        }
-        self.sink.finish(existing)
+impl Clip {
+    /// An opaque clip on black, with 8 bits a channel, at 25 frames a second, with no limit and no recipe.
+    pub fn new(width: u32, height: u32, frames: u32) -> Self {
+        let (is_transparent, is_deep, max_bytes, recipe) = (false, false, None, None);
+        Self { width, height, frames, fps: 25.0, background: [0; 3], is_transparent, is_deep, max_bytes, recipe }
     }
 }

@@ -4,14 +4,24 @@ use std::fs::File;
 use std::io::{self, BufReader, Write};
 use std::path::Path;
 
-use png::text_metadata::TEXtChunk;
-use png::{ColorType, Compression};
+use png::text_metadata::{ITXtChunk, TEXtChunk};
+use png::{BitDepth, ColorType, DeflateCompression, Filter};
 
-use super::{Clip, Existing, Frame, OutputError, Sink, StagedFile};
+use super::{Clip, Encoded, Frame, OutputError, Sink, StagedFile, Stop};
 
-/// The text chunks of a picture, which has a number if it belongs to a sequence.
-fn marks(number: Option<u32>) -> impl Iterator<Item = TEXtChunk> {
-    let number = number.map(|number| TEXtChunk::new("Frame", number.to_string()));
+/// What a picture is for, which decides how hard it is compressed.
+#[derive(Clone, Copy)]
+pub enum Role {
+    Still,
+    /// A frame of an APNG.
+    Animated,
+    /// A frame of a sequence.
+    Numbered(u32),
+}
+
+fn marks(role: Role) -> impl Iterator<Item = TEXtChunk> {
+    let number =
+        if let Role::Numbered(number) = role { Some(TEXtChunk::new("Frame", number.to_string())) } else { None };
     [TEXtChunk::new("Software", "Morphogen")].into_iter().chain(number)
 }
 
@@ -19,41 +29,71 @@ fn marks(number: Option<u32>) -> impl Iterator<Item = TEXtChunk> {
 pub fn is_our_frame(path: &Path, number: u32) -> bool {
     let marked = || {
         let reader = png::Decoder::new(BufReader::new(File::open(path).ok()?)).read_info().ok()?;
-        Some(marks(Some(number)).all(|mark| reader.info().uncompressed_latin1_text.contains(&mark)))
+        Some(marks(Role::Numbered(number)).all(|mark| reader.info().uncompressed_latin1_text.contains(&mark)))
     };
     path.is_file() && marked() == Some(true)
 }
 
-/// Encodes a still for size or, given its number, a frame of a sequence for speed.
-pub fn encode(frame: Frame, number: Option<u32>) -> io::Result<Vec<u8>> {
-    let rgb: Vec<_> = frame.pixels.into_iter().map(|[r, g, b, _]| [r, g, b]).collect();
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, frame.width, frame.height);
-    encoder.set_color(ColorType::Rgb);
-    encoder.set_compression(if number.is_some() { Compression::Fast } else { Compression::Balanced });
+/// Writes all that comes before the pixels.
+pub fn begin<W: Write>(out: W, clip: &Clip, role: Role) -> io::Result<png::Writer<W>> {
+    let mut encoder = png::Encoder::new(out, clip.width, clip.height);
+    encoder.set_color(if clip.is_transparent { ColorType::Rgba } else { ColorType::Rgb });
+    encoder.set_depth(if clip.is_deep { BitDepth::Sixteen } else { BitDepth::Eight });
+    encoder.set_filter(Filter::Adaptive);
+    encoder.set_deflate_compression(match role {
+        Role::Still => DeflateCompression::Level(6),
+        Role::Animated => DeflateCompression::Level(3),
+        Role::Numbered(_) => DeflateCompression::FdeflateUltraFast,
+    });
     let mut writer = encoder.write_header()?;
-    marks(number).try_for_each(|mark| writer.write_text_chunk(&mark))?;
-    writer.write_image_data(rgb.as_flattened())?;
+    marks(role).try_for_each(|mark| writer.write_text_chunk(&mark))?;
+    clip.recipe.iter().try_for_each(|recipe| writer.write_text_chunk(&ITXtChunk::new("Comment", recipe)))?;
+    Ok(writer)
+}
+
+pub fn encode(frame: Frame, clip: &Clip, role: Role) -> io::Result<Vec<u8>> {
+    let samples = match (clip.is_deep, clip.is_transparent) {
+        (false, true) => frame.pixels.into_flattened(),
+        (false, false) => without_alpha(frame.pixels),
+        (true, true) => frame.deep.iter().flat_map(|pixel| pixel.map(u16::to_be_bytes)).flatten().collect(),
+        (true, false) => {
+            let pixels: Vec<_> = frame.deep.iter().map(|&[r, g, b, _]| [r, g, b].map(u16::to_be_bytes)).collect();
+            pixels.into_flattened().into_flattened()
+        }
+    };
+    let mut bytes = Vec::new();
+    let mut writer = begin(&mut bytes, clip, role)?;
+    writer.write_image_data(&samples)?;
     writer.finish()?;
     Ok(bytes)
+}
+
+/// Packs the colours where they lie, since a second frame's worth of fresh memory costs more than the copying.
+fn without_alpha(pixels: Vec<[u8; 4]>) -> Vec<u8> {
+    let (count, mut bytes) = (pixels.len(), pixels.into_flattened());
+    for at in 1..count {
+        bytes.copy_within(4 * at..4 * at + 4, 3 * at);
+    }
+    bytes.truncate(3 * count);
+    bytes
 }
 
 /// Writes the last frame of a clip.
 pub struct Still {
     file: StagedFile,
-    wanted: u32,
+    clip: Clip,
     frame: Option<Frame>,
 }
 
 impl Still {
     pub fn create(path: &Path, clip: &Clip) -> Result<Self, OutputError> {
-        Ok(Self { file: StagedFile::create(path)?, wanted: clip.frames - 1, frame: None })
+        Ok(Self { file: StagedFile::create(path)?, clip: clip.clone(), frame: None })
     }
 }
 
 impl Sink for Still {
     fn wants(&self, frame: u32) -> bool {
-        frame == self.wanted
+        frame == self.clip.frames - 1
     }
 
     fn push(&mut self, frame: Frame) -> Result<(), OutputError> {
@@ -61,10 +101,10 @@ impl Sink for Still {
         Ok(())
     }
 
-    fn finish(self: Box<Self>, existing: Existing) -> Result<(), OutputError> {
-        let Self { mut file, frame, .. } = *self;
-        let written = encode(frame.expect("a sink is given a frame"), None).and_then(|bytes| file.write_all(&bytes));
-        written.map_err(|error| OutputError::io(file.path(), error))?;
-        file.commit(existing)
+    fn close(self: Box<Self>, _: Stop) -> Result<Encoded, OutputError> {
+        let Self { mut file, clip, frame } = *self;
+        let encoded = encode(frame.expect("a sink is given a frame"), &clip, Role::Still);
+        encoded.and_then(|bytes| file.write_all(&bytes)).map_err(|error| OutputError::io(file.path(), error))?;
+        Encoded::file(file, Vec::new())
     }
 }

@@ -1,43 +1,60 @@
 //! A numbered PNG for each frame, all moved into place together at the end.
 
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tempfile::TempDir;
 
 use super::format::Pattern;
 use super::pipeline::Pipeline;
-use super::staged::{self, Pending};
-use super::{Clip, Existing, Frame, OutputError, Sink, StagedFile, png};
-
-/// How many frames may be encoded at once.
-const MAX_JOBS: usize = 6;
+use super::png::{self, Role};
+use super::{Clip, Encoded, Existing, Frame, OutputError, Sink, StagedFile, Stop, staged};
 
 pub struct Sequence {
     pattern: Pattern,
+    clip: Arc<Clip>,
     pushed: u32,
-    encoding: Pipeline<io::Result<Vec<u8>>>,
-    written: Vec<Pending>,
-    // Declared last, so that the staged files are gone before their folder is removed.
-    made: MadeFolders,
+    // These three are dropped in order: the jobs end, their files go, and then the folder that held them.
+    writing: Pipeline<Result<(), OutputError>>,
+    drafts: TempDir,
+    _made: MadeFolders,
 }
 
 impl Sequence {
     pub fn create(pattern: Pattern, clip: &Clip) -> Result<Self, OutputError> {
-        let made = MadeFolders::create(&pattern.folder).map_err(|error| OutputError::io(&pattern.folder, error))?;
+        let failed = |error| OutputError::io(&pattern.folder, error);
+        let made = MadeFolders::create(&pattern.folder).map_err(failed)?;
         for number in numbers_present(&pattern)?.into_iter().filter(|&number| number < clip.frames) {
             let path = pattern.path(number);
-            staged::inspect(&path).map_err(|error| OutputError::io(&path, error))?;
+            let found = staged::inspect(&path).map_err(|error| OutputError::io(&path, error))?;
+            if found.is_some_and(|found| found.is_file()) && !png::is_our_frame(&path, number) {
+                return Err(OutputError::Foreign { path });
+            }
         }
         // Only a trial shows that the folder takes new files.
         StagedFile::create(&pattern.path(0))?;
-        Ok(Self { pattern, pushed: 0, encoding: Pipeline::new(MAX_JOBS), written: Vec::new(), made })
+        let drafts = staged::scratch_in(&pattern.folder).map_err(failed)?;
+        Ok(Self {
+            pattern,
+            clip: Arc::new(clip.clone()),
+            pushed: 0,
+            writing: Pipeline::for_frames(clip),
+            drafts,
+            _made: made,
+        })
     }
 
-    fn write(&mut self, encoded: io::Result<Vec<u8>>) -> Result<(), OutputError> {
-        let mut file = StagedFile::create(&self.pattern.path(self.written.len() as u32))?;
-        encoded.and_then(|bytes| file.write_all(&bytes)).map_err(|error| OutputError::io(file.path(), error))?;
-        self.written.push(file.close()?);
-        Ok(())
+    fn draft(&self, number: u32) -> PathBuf {
+        self.drafts.path().join(number.to_string())
+    }
+
+    fn commit(self, existing: Existing) -> Result<(), OutputError> {
+        for number in 0..self.pushed {
+            staged::adopt(&self.draft(number), &self.pattern.path(number), existing)?;
+        }
+        if existing == Existing::Keep { Ok(()) } else { self.remove_stale_frames() }
     }
 
     /// Removes the tail of an earlier, longer sequence, which would otherwise play on after this one.
@@ -54,18 +71,16 @@ impl Sequence {
 
 impl Sink for Sequence {
     fn push(&mut self, frame: Frame) -> Result<(), OutputError> {
-        let number = self.pushed;
+        let (number, clip) = (self.pushed, self.clip.clone());
+        let (draft, path) = (self.draft(number), self.pattern.path(number));
         self.pushed += 1;
-        self.encoding.push(move || png::encode(frame, Some(number))).map_or(Ok(()), |encoded| self.write(encoded))
+        let write = move || png::encode(frame, &clip, Role::Numbered(number)).and_then(|bytes| fs::write(draft, bytes));
+        self.writing.push(move || write().map_err(|error| OutputError::io(&path, error))).unwrap_or(Ok(()))
     }
 
-    fn finish(mut self: Box<Self>, existing: Existing) -> Result<(), OutputError> {
-        while let Some(encoded) = self.encoding.pop() {
-            self.write(encoded)?;
-        }
-        self.written.drain(..).try_for_each(|frame| frame.commit(existing))?;
-        self.made.0.clear();
-        if existing == Existing::Keep { Ok(()) } else { self.remove_stale_frames() }
+    fn close(mut self: Box<Self>, _: Stop) -> Result<Encoded, OutputError> {
+        std::iter::from_fn(|| self.writing.pop()).collect::<Result<(), _>>()?;
+        Ok(Encoded::new(|existing| self.commit(existing)))
     }
 }
 

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf, is_separator};
 
-use tempfile::TempPath;
+use tempfile::{TempDir, TempPath};
 
 use super::OutputError;
 
@@ -18,7 +18,7 @@ pub struct StagedFile {
     pending: Pending,
 }
 
-/// A file that has yet to be moved into place. It holds no descriptor, so thousands can wait at once.
+/// A file that has yet to be moved into place.
 #[derive(Debug)]
 pub(super) struct Pending {
     path: PathBuf,
@@ -53,6 +53,18 @@ impl StagedFile {
         &self.pending.path
     }
 
+    /// A folder for drafts, on the same disk: the system's own may be small, or held in memory.
+    pub(super) fn scratch(&self) -> Result<TempDir, OutputError> {
+        let folder = self.pending.rename.as_ref().map_or_else(std::env::temp_dir, |it| folder_of(&it.to).into());
+        scratch_in(&folder).map_err(|error| OutputError::io(self.path(), error))
+    }
+
+    /// Adds the bytes of another file.
+    pub(super) fn append(&mut self, draft: &Path) -> Result<(), OutputError> {
+        let copied = File::open(draft).and_then(|mut draft| io::copy(&mut draft, &mut self.out));
+        copied.map(drop).map_err(|error| OutputError::io(self.path(), error))
+    }
+
     /// Flushes the file and moves it into place.
     pub fn commit(self, existing: Existing) -> Result<(), OutputError> {
         self.close()?.commit(existing)
@@ -83,6 +95,32 @@ impl Pending {
         }
         from.persist(to).map_err(|failure| OutputError::io(&self.path, failure.error))
     }
+}
+
+/// A hidden folder that is removed, with all that it holds, when it is dropped.
+pub(super) fn scratch_in(folder: &Path) -> io::Result<TempDir> {
+    names().tempdir_in(std::path::absolute(or_here(folder))?)
+}
+
+fn names() -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".morphogen-").suffix(".tmp");
+    builder
+}
+
+/// Moves a whole file from a scratch folder beside `path`, as if it had been a [`StagedFile`].
+pub(super) fn adopt(draft: &Path, path: &Path, existing: Existing) -> Result<(), OutputError> {
+    let failed = |error| OutputError::io(path, error);
+    match fs::symlink_metadata(path) {
+        Ok(found) if !found.is_file() || existing == Existing::Keep => {
+            let mut file = StagedFile::create(path)?;
+            file.append(draft)?;
+            return file.commit(existing);
+        }
+        Ok(found) => drop(fs::set_permissions(draft, found.permissions())),
+        Err(_) => {}
+    }
+    fs::rename(draft, path).map_err(failed)
 }
 
 /// Describes what is at `path`, if anything is, and refuses what may not be overwritten.
@@ -137,8 +175,7 @@ fn open(path: &Path) -> io::Result<(File, Option<Rename>)> {
         return Err(io::Error::new(ErrorKind::NotFound, format!("there is no folder `{}`", folder.display())));
     }
     // Opening the file ourselves gives it ordinary permissions, and keeps its name out of errors.
-    let mut builder = tempfile::Builder::new();
-    let staged = builder.prefix(".morphogen-").suffix(".tmp").make_in(folder, |name| File::create_new(name))?;
+    let staged = names().make_in(folder, |name| File::create_new(name))?;
     if let Some(found) = existing {
         // Some file systems have no modes to keep, and are no less writable for that.
         let _ = staged.as_file().set_permissions(found.permissions());

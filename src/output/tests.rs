@@ -11,7 +11,7 @@ pub fn noise(key: u32) -> u32 {
 }
 
 pub fn clip(width: u32, height: u32, frames: u32) -> Clip {
-    Clip { width, height, frames, fps: 25.0, background: [10, 20, 30], is_transparent: false, is_deep: false }
+    Clip { background: [10, 20, 30], ..Clip::new(width, height, frames) }
 }
 
 pub fn picture(width: u32, height: u32, colour: impl Fn(u32, u32) -> [u8; 3]) -> Frame {

@@ -61,6 +61,11 @@ impl Monitor {
         self.0.0.store(true, Ordering::Relaxed);
     }
 
+    /// Whether [`interrupt`](Self::interrupt) has been called.
+    pub fn is_interrupted(&self) -> bool {
+        self.0.0.load(Ordering::Relaxed)
+    }
+
     /// The steps completed so far.
     pub fn steps(&self) -> u32 {
         self.0.1.load(Ordering::Relaxed)
@@ -69,7 +74,7 @@ impl Monitor {
     /// Notes the progress, and fails if the run is to stop.
     pub(super) fn report(&self, steps: u32) -> Result<(), Error> {
         self.0.1.store(steps, Ordering::Relaxed);
-        if self.0.0.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
+        if self.is_interrupted() { Err(Error::Interrupted) } else { Ok(()) }
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
 
 use super::{Simulation, Statistics};
-use crate::output::{Existing, MadeFolders, OutputError, Plot, StagedFile, write_npy};
+use crate::output::{Existing, Ledger, MadeFolders, OutputError, Plot, StagedFile, write_npy};
 use crate::{Error, Scenario};
 
 /// A CSV file in the making.
@@ -99,18 +99,27 @@ fn column_names(scenario: &Scenario) -> impl Iterator<Item = &str> {
 pub struct Dump {
     particles: Table,
     header: Vec<String>,
-    folder: PathBuf,
+    arrays: Vec<PathBuf>,
+    ledger: Ledger,
     /// Declared last, so that a folder made for a run that failed is empty by the time that it is removed.
     _made: MadeFolders,
 }
 
 impl Dump {
+    /// The files that a dump of `scenario` consists of: the table of particles, and then an array for each substrate.
+    pub fn files(folder: impl AsRef<Path>, scenario: &Scenario) -> Vec<PathBuf> {
+        let arrays = scenario.model.substrates.iter().map(|substrate| format!("{}.npy", substrate.name));
+        ["particles.csv".to_owned()].into_iter().chain(arrays).map(|name| folder.as_ref().join(name)).collect()
+    }
+
     /// Makes the folder, and checks that its files can be written.
     pub fn create(folder: impl AsRef<Path>, scenario: &Scenario) -> Result<Self, Error> {
         let (folder, model) = (folder.as_ref().to_owned(), &scenario.model);
         let made = MadeFolders::create(&folder).map_err(|error| OutputError::io(&folder, error))?;
-        for substrate in &model.substrates {
-            StagedFile::create(&folder.join(format!("{}.npy", substrate.name)))?;
+        let mut arrays = Self::files(&folder, scenario);
+        let table = arrays.remove(0);
+        for path in &arrays {
+            StagedFile::create(path)?;
         }
         let names = || model.kinds.iter().flat_map(|kind| &kind.attributes).map(|attribute| attribute.name.as_str());
         let built_in = ["heading", "vx", "vy", "vz"].into_iter().filter(|&name| names().any(|it| it == name));
@@ -120,14 +129,12 @@ impl Dump {
                 header.push(name.to_owned());
             }
         }
-        let particles = Table::create(
-            &folder.join("particles.csv"),
-            ["species"].into_iter().chain(header.iter().map(String::as_str)),
-        )?;
-        Ok(Self { particles, header, folder, _made: made })
+        let particles = Table::create(&table, ["species"].into_iter().chain(header.iter().map(String::as_str)))?;
+        Ok(Self { particles, header, arrays, ledger: Ledger::of(&folder), _made: made })
     }
 
-    /// Writes the present state. No file is replaced until all of them are whole.
+    /// Writes the present state. No file is replaced until all of them are whole. The arrays of an earlier dump
+    /// are removed, unless they have been renamed or changed since.
     pub fn write(mut self, simulation: &mut Simulation) -> Result<(), Error> {
         let model = simulation.scenario.model.clone();
         for kind in &model.kinds {
@@ -139,14 +146,15 @@ impl Dump {
             }
         }
         let mut files = vec![self.particles.finish()?];
-        for at in 0..model.substrates.len() {
+        for (at, path) in self.arrays.iter().enumerate() {
             let grid = simulation.substrate(at)?;
-            let mut file = StagedFile::create(&self.folder.join(format!("{}.npy", grid.name)))?;
+            let mut file = StagedFile::create(path)?;
             let shape = &[grid.height, grid.width, grid.components][..if grid.components == 1 { 2 } else { 3 }];
             let written = write_npy(&mut file, shape, &grid.values).and_then(|()| std::io::Write::flush(&mut file));
             written.map_err(|error| OutputError::io(file.path(), error))?;
             files.push(file);
         }
-        Ok(files.into_iter().try_for_each(|file| file.commit(Existing::Replace))?)
+        files.into_iter().try_for_each(|file| file.commit(Existing::Replace))?;
+        Ok(self.ledger.replace(&self.arrays)?)
     }
 }

@@ -72,6 +72,11 @@ pub fn decode(bytes: &[u8]) -> Result<String, String> {
     }
 }
 
+/// Where each word, quoted text and sign stands. Between them are only blanks and comments.
+pub fn token_ranges(text: &str) -> Vec<std::ops::Range<usize>> {
+    tokens::scan(text, 0).0.iter().map(|token| token.start..token.end()).collect()
+}
+
 /// Parses a scenario whose first byte is at `base`.
 pub fn parse_file(text: &str, base: usize) -> Result<Vec<Declaration>, Vec<Problem>> {
     parse(Rule::file, text, base, |reader, pairs| Some(reader.items(Rule::file, pairs, Reader::declaration)))

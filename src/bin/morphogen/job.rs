@@ -85,15 +85,22 @@ impl Options {
         let resolved = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or(path.into());
         let mut taken: HashSet<PathBuf> =
             scenario.inputs().iter().map(|input| resolved(input)).chain([resolved(file)]).collect();
-        let dumped = self.dump.as_ref().map(|folder| folder.join("particles.csv"));
-        for path in [picture, self.stats.as_deref(), self.plot.as_deref(), dumped.as_deref()].into_iter().flatten() {
+        let refused = |path: &Path| {
+            let other = "the scenario, a file that it reads, or another output";
+            Err(Error::Engine(format!("cannot write `{}`: that would overwrite {other}", path.display())))
+        };
+        let dumped: Vec<PathBuf> = self.dump.iter().flat_map(|folder| Dump::files(folder, &scenario)).collect();
+        let named = [picture, self.stats.as_deref(), self.plot.as_deref()].into_iter().flatten();
+        for path in named.chain(dumped.iter().map(PathBuf::as_path)) {
             let is_device = path.metadata().is_ok_and(|it| !it.is_file());
             if !is_device && !taken.insert(resolved(path)) {
-                let other = "the scenario, a file that it reads, or another output";
-                return Err(Error::Engine(format!("cannot write `{}`: that would overwrite {other}", path.display())));
+                return refused(path);
             }
         }
-        Ok(scenario)
+        match picture {
+            Some(frames) if taken.iter().any(|file| Encoder::sequence_covers(frames, file)) => refused(frames),
+            _ => Ok(scenario),
+        }
     }
 
     /// Opens the tables, so that a bad path is found before any work, and then starts the simulation.
@@ -175,12 +182,17 @@ impl Tables {
             Err(Error::Overrun { .. }) if self.has_rows() || encoder.is_some() => Existing::Keep,
             Err(_) => return run,
         };
+        // This may be long, and may fail, so it comes before any file is replaced.
+        let encoded = match encoder.map(|encoder| encoder.close(|| MONITOR.is_interrupted())).transpose() {
+            Err(OutputError::NoFrames { .. }) if run.is_err() => None,
+            encoded => encoded?,
+        };
         self.dump.filter(|_| run.is_ok()).map_or(Ok(()), |dump| dump.write(simulation))?;
         self.statistics.map_or(Ok(()), |file| file.finish(existing))?;
         self.plot.map_or(Ok(()), |plot| plot.finish(existing))?;
-        match encoder.map_or(Ok(()), |encoder| encoder.finish(existing)) {
-            Err(OutputError::NoFrames { .. }) if run.is_err() => {}
-            finished => finished?,
+        if let Some(encoded) = encoded {
+            encoded.compromises.iter().for_each(report::note);
+            encoded.commit(existing)?;
         }
         if run.is_err() {
             report::note("the frames and statistics so far are kept; where a file had that name, as NAME.partial.EXT");

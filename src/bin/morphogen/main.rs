@@ -3,7 +3,9 @@
 mod bench;
 mod check;
 mod devices;
+mod gallery;
 mod job;
+mod new;
 mod render;
 mod report;
 mod run;
@@ -16,7 +18,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(version, arg_required_else_help = true)]
 enum Command {
-    /// Renders scenarios to a GIF, a PNG or a PNG sequence
+    /// Renders scenarios to a GIF, a PNG, a PNG sequence, an APNG, an MP4 or a WebM
     Render(render::Render),
     /// Simulates with no pictures, and prints the counts, the measures and the digest
     Run(run::Run),
@@ -24,6 +26,10 @@ enum Command {
     Bench(bench::Bench),
     /// Reports every error and warning, and runs nothing
     Check(check::Check),
+    /// Starts a scenario from one of the gallery, or from a picture that Morphogen rendered
+    New(new::New),
+    /// Lists the scenarios of the gallery
+    List,
     /// Lists the CPU and the GPU adapters
     Devices,
     /// Prints every property, rule and function of the language
@@ -36,6 +42,8 @@ fn main() -> ExitCode {
         Command::Run(command) => command.execute(),
         Command::Bench(command) => command.execute(),
         Command::Check(command) => command.execute(),
+        Command::New(command) => command.execute(),
+        Command::List => gallery::list(),
         Command::Devices => devices::execute(),
         Command::Reference => report::result(morphogen::reference()),
     };

@@ -15,7 +15,8 @@ pub struct Render {
     /// The scenarios
     #[arg(required = true)]
     files: Vec<PathBuf>,
-    /// x.gif, x.png (the last frame), or dir/ or dir/%04d.png (a sequence) [default: the scenario's name, as a GIF]
+    /// x.gif, x.apng, x.mp4, x.webm, x.png (the last frame), or dir/ or dir/%04d.png (a sequence) [default: the
+    /// scenario's name, as a GIF]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
     /// How many frames to render
@@ -33,6 +34,12 @@ pub struct Render {
     /// Frames per second of playback
     #[arg(long, value_name = "N")]
     fps: Option<f64>,
+    /// Bits a channel, in a PNG, a sequence or an APNG
+    #[arg(long, value_name = "BITS", default_value = "8", value_parser = ["8", "16"])]
+    depth: String,
+    /// Gives up as little as it can to fit a GIF or a video in this size, such as 8MB or 500k
+    #[arg(long, value_name = "SIZE", value_parser = bytes)]
+    max_bytes: Option<u64>,
     #[command(flatten)]
     options: Options,
 }
@@ -41,6 +48,11 @@ fn size(text: &str) -> Result<[u32; 2], &'static str> {
     let side = |text: &str| text.trim().parse().ok().filter(|&pixels| pixels > 0);
     let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
     sides.ok_or("write a width and a height in pixels, as in 800x600")
+}
+
+fn bytes(text: &str) -> Result<u64, &'static str> {
+    let bytes = parse_size::parse_size(text.trim()).ok().filter(|&bytes| bytes > 0);
+    bytes.ok_or("write a number of bytes, as in 8MB, 2.5MiB, 500k or 100000")
 }
 
 fn default_output(file: &Path) -> PathBuf {
@@ -63,12 +75,12 @@ impl Render {
     }
 
     fn render(&self, file: &Path) -> Result<(), Error> {
-        let (began, &Self { frames, every, skip, fps, size, .. }) = (Instant::now(), self);
+        let (began, &Self { frames, every, skip, fps, size, max_bytes, .. }) = (Instant::now(), self);
         let output = self.output.clone().unwrap_or_else(|| default_output(file));
         let scenario = self.options.load(
             file,
             Some(&output),
-            Settings { frames, every, skip, fps, size, ..Settings::default() },
+            Settings { frames, every, skip, fps, size, deep: self.depth == "16", max_bytes, ..Settings::default() },
         )?;
         let clip = scenario.clip();
         let mut encoder = Encoder::create(&output, &clip)?;

@@ -3,15 +3,19 @@
 use std::ops::Range;
 
 use super::lzw::Lzw;
-use super::palette::Rgb;
+use super::palette::{Rgb, rgb};
 use super::quantiser::{CLEAR, Quantiser};
 use crate::output::Frame;
 
 /// Colours are packed into words here so that the comparisons vectorise. No pixel packs to this one.
-const NOTHING: u32 = u32::MAX;
+pub const NOTHING: u32 = u32::MAX;
 
-fn pack([r, g, b]: Rgb) -> u32 {
+pub fn pack([r, g, b]: Rgb) -> u32 {
     u32::from_le_bytes([r, g, b, 0])
+}
+
+pub fn unpack(colour: u32) -> Rgb {
+    rgb(colour.to_le_bytes())
 }
 
 #[derive(Default)]
@@ -23,11 +27,27 @@ pub struct Screen {
 }
 
 impl Screen {
+    /// The last frame as it was drawn, and as it is shown.
+    pub fn layers(&mut self, area: usize) -> (&mut [u32], &mut [u32]) {
+        self.drawn.resize(area, NOTHING);
+        self.shown.resize(area, NOTHING);
+        (&mut self.drawn, &mut self.shown)
+    }
+
+    /// Empties the screen for a frame with transparency. A pixel that is less than half opaque then counts as drawn
+    /// already, so it is never painted, and it takes the `background`, so it costs the palette nothing.
+    pub fn wipe(&mut self, frame: &mut Frame, background @ [r, g, b]: Rgb) {
+        let (drawn, shown) = self.layers(frame.pixels.len());
+        shown.fill(NOTHING);
+        for (pixel, drawn) in frame.pixels.iter_mut().zip(drawn) {
+            (*pixel, *drawn) = if pixel[3] < 128 { ([r, g, b, 0], pack(background)) } else { (*pixel, NOTHING) };
+        }
+    }
+
     /// Moves on to `frame`. A pixel that was drawn the same stays the same, whatever has become of the palette.
     pub fn paint(&mut self, frame: Frame, quantiser: &mut Quantiser) -> Patch {
         let (width, area) = (frame.width as usize, frame.pixels.len());
-        self.drawn.resize(area, NOTHING);
-        self.shown.resize(area, NOTHING);
+        let (drawn, shown) = self.layers(area);
         let table = quantiser.table();
         let packed: [u32; 256] = std::array::from_fn(|index| table.get(index).copied().map_or(NOTHING, pack));
 
@@ -36,7 +56,7 @@ impl Screen {
         for start in (0..area).step_by(width) {
             let row = start..start + width;
             let (pixels, colours) = (&frame.pixels[row.clone()], &mut colours[..width]);
-            let (drawn, shown) = (&mut self.drawn[row.clone()], &mut self.shown[row.clone()]);
+            let (drawn, shown) = (&mut drawn[row.clone()], &mut shown[row.clone()]);
             let (dense, sparse) = (&mut dense[row.clone()], &mut sparse[row]);
             for ((&pixel, index), colour) in pixels.iter().zip(&mut *dense).zip(&mut *colours) {
                 *index = quantiser.index(pixel);
@@ -88,35 +108,39 @@ const TRIAL_FRACTION: usize = 24;
 
 impl Patch {
     /// Crops to what changed, and compresses whichever way does better on a sample of the rows.
-    pub fn compress(self, mut lzw: Lzw, delay: u16) -> gif::Frame<'static> {
-        let (columns, rows) = self.changed();
+    pub fn compress(self, mut lzw: Lzw) -> gif::Frame<'static> {
+        let (columns, rows) = changed(&self.sparse, self.width);
         let mut compress = |indices: &[u8], step| {
             let rows = indices.chunks(self.width).take(rows.end).skip(rows.start).step_by(step);
             lzw.compress(rows.map(|row| &row[columns.clone()]), self.table.len())
         };
         let dense_wins = compress(&self.dense, TRIAL_FRACTION).len() < compress(&self.sparse, TRIAL_FRACTION).len();
-        gif::Frame {
-            delay,
-            dispose: gif::DisposalMethod::Keep,
-            transparent: Some(CLEAR),
-            left: columns.start as u16,
-            top: rows.start as u16,
-            width: columns.len() as u16,
-            height: rows.len() as u16,
-            palette: Some(self.table.as_flattened().to_vec()),
-            buffer: compress(if dense_wins { &self.dense } else { &self.sparse }, 1).into(),
-            ..Default::default()
-        }
+        let codes = compress(if dense_wins { &self.dense } else { &self.sparse }, 1);
+        framed(columns, rows, &self.table, codes)
     }
+}
 
-    /// The columns and rows that hold every change. A frame cannot be empty, so no change gives one pixel.
-    fn changed(&self) -> (Range<usize>, Range<usize>) {
-        let spans = self.sparse.chunks(self.width).enumerate().filter_map(|(y, row)| {
-            let painted = |&index: &u8| index != CLEAR;
-            Some((row.iter().position(painted)?..row.iter().rposition(painted)? + 1, y..y + 1))
-        });
-        spans
-            .reduce(|(a, top), (b, bottom)| (a.start.min(b.start)..a.end.max(b.end), top.start..bottom.end))
-            .unwrap_or((0..1, 0..1))
+/// The columns and rows that hold every index that paints. A frame cannot be empty, so no change gives one pixel.
+pub fn changed(indices: &[u8], width: usize) -> (Range<usize>, Range<usize>) {
+    let spans = indices.chunks(width).enumerate().filter_map(|(y, row)| {
+        let painted = |&index: &u8| index != CLEAR;
+        Some((row.iter().position(painted)?..row.iter().rposition(painted)? + 1, y..y + 1))
+    });
+    spans
+        .reduce(|(a, top), (b, bottom)| (a.start.min(b.start)..a.end.max(b.end), top.start..bottom.end))
+        .unwrap_or((0..1, 0..1))
+}
+
+/// A frame that paints a part of the screen with compressed indices.
+pub fn framed(columns: Range<usize>, rows: Range<usize>, table: &[Rgb], codes: Vec<u8>) -> gif::Frame<'static> {
+    gif::Frame {
+        transparent: Some(CLEAR),
+        left: columns.start as u16,
+        top: rows.start as u16,
+        width: columns.len() as u16,
+        height: rows.len() as u16,
+        palette: Some(table.as_flattened().to_vec()),
+        buffer: codes.into(),
+        ..Default::default()
     }
 }

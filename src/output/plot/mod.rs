@@ -93,7 +93,10 @@ impl Plot {
 
     /// Draws the rows so far. The picture appears under its name once the file is committed.
     pub fn finish(mut self) -> Result<StagedFile, OutputError> {
-        let written = self.draw().and_then(|frame| self.file.write_all(&png::encode(frame, None)?));
+        let written = self.draw().and_then(|frame| {
+            let clip = super::Clip::new(frame.width, frame.height, 1);
+            self.file.write_all(&png::encode(frame, &clip, png::Role::Still)?)
+        });
         written.and_then(|()| self.file.flush()).map_err(|error| OutputError::io(self.file.path(), error))?;
         Ok(self.file)
     }
