@@ -95,11 +95,11 @@ fn a_shorter_sequence_removes_only_our_stale_frames() {
 #[test]
 fn an_abandoned_output_leaves_no_trace() {
     let folder = tempdir().unwrap();
-    let old = ["0000.png", "x.gif", "x.png"];
+    let old = ["x.apng", "x.gif", "x.png"];
     for name in old {
         fs::write(folder.path().join(name), "old").unwrap();
     }
-    for name in ["x.gif", "x.png", "", "new/deeper/", "new.gif"] {
+    for name in ["x.gif", "x.png", "x.apng", "", "new/deeper/", "new.gif"] {
         drop(start(&folder.path().join(name), &clip(5, 3, 20), &frames(20)));
         assert_eq!(names(folder.path()), old);
     }
@@ -112,6 +112,7 @@ fn refusals_name_the_path_and_the_cause() {
     let at = |name| folder.path().join(name);
     fs::create_dir(at("folder.gif")).unwrap();
     fs::create_dir(at("f1.png")).unwrap();
+    fs::write(at("photo1.png"), "theirs").unwrap();
     let locked = File::create(at("locked.png")).unwrap();
     let mut permissions = locked.metadata().unwrap().permissions();
     permissions.set_readonly(true);
@@ -119,15 +120,16 @@ fn refusals_name_the_path_and_the_cause() {
 
     let plain = clip(5, 3, 2);
     for (name, clip, message) in [
-        ("x.bmp", &plain, "x.bmp`: `.bmp` is not a known format; use `.gif`, `.png`, or `folder/`"),
+        ("x.bmp", &plain, "x.bmp`: `.bmp` is not a known format; use `.gif`, `.png`, `.apng`"),
         ("x", &plain, "x`: it has no extension; use `.gif`"),
-        ("x.MP4", &plain, "x.MP4`: MP4 is not supported yet"),
+        ("x.MP4", &clip(16_385, 2, 1), "x.MP4`: an MP4 has 1 to 16384 pixels a side"),
+        ("photo%d.png", &plain, "photo1.png`: the file there is not a frame that Morphogen wrote"),
         ("%d-%d.png", &plain, "more than one place for the frame number"),
         ("x.gif", &clip(65_536, 3, 1), "x.gif`: a GIF has 1 to 65535 pixels a side, and this is 65536x3"),
         ("new/", &clip(5, 0, 1), "a PNG has 1 to 2147483647 pixels a side"),
         ("x.png", &clip(5, 3, 0), "x.png`: there are no frames"),
-        ("x.gif", &Clip { fps: 0.0, ..plain }, "a GIF cannot play at 0 frames a second"),
-        ("x.gif", &Clip { fps: f64::NAN, ..plain }, "a GIF cannot play at NaN frames a second"),
+        ("x.gif", &Clip { fps: 0.0, ..plain.clone() }, "a GIF cannot play at 0 frames a second"),
+        ("x.gif", &Clip { fps: f64::NAN, ..plain.clone() }, "a GIF cannot play at NaN frames a second"),
         ("missing/x.gif", &plain, "x.gif`: there is no folder `"),
         ("folder.gif", &plain, "folder.gif`: it is a folder"),
         ("f%d.png", &plain, "f1.png`: it is a folder"),
@@ -137,7 +139,7 @@ fn refusals_name_the_path_and_the_cause() {
         let error = Encoder::create(&at(name), clip).err().expect(name).to_string();
         assert!(error.contains(message), "{error}");
     }
-    assert_eq!(names(folder.path()), ["f1.png", "folder.gif", "locked.png"]);
+    assert_eq!(names(folder.path()), ["f1.png", "folder.gif", "locked.png", "photo1.png"]);
 }
 
 #[test]
@@ -197,6 +199,19 @@ mod unix {
         }
         symlink("loop", at("loop")).unwrap();
         assert!(stage(&at("loop")).is_err());
+    }
+
+    #[test]
+    fn a_frame_keeps_its_mode_and_its_link() {
+        let folder = tempdir().unwrap();
+        let at = |name| folder.path().join(name);
+        encode(&at(""), &clip(5, 3, 2), &[frames(3).remove(2), frames(3).remove(2)]);
+        fs::set_permissions(at("0000.png"), PermissionsExt::from_mode(0o604)).unwrap();
+        fs::rename(at("0001.png"), at("target")).unwrap();
+        symlink("target", at("0001.png")).unwrap();
+        encode(&at(""), &clip(5, 3, 2), &frames(2));
+        assert_eq!(fs::metadata(at("0000.png")).unwrap().permissions().mode() & 0o777, 0o604);
+        assert_eq!([read_png(&at("0000.png")), read_png(&at("target"))], frames(2)[..]);
     }
 
     #[test]

@@ -12,6 +12,8 @@ mod exclusion;
 mod expressions;
 mod fields;
 mod forces;
+#[cfg(feature = "cli")]
+mod formats;
 mod gallery;
 mod gallery_trails;
 mod harness;
@@ -28,6 +30,8 @@ mod outputs;
 mod pictures;
 mod random;
 mod reactions;
+#[cfg(feature = "cli")]
+mod recipes;
 mod sensing;
 mod substrates;
 #[cfg(feature = "cli")]

@@ -136,7 +136,7 @@ fn a_dump_reads_back_as_the_state() {
         species moth { count: 3; velocity: in_disc((0, 0), 1) }";
     let (folder, state) = (Folder::with(text), run_on_cpu(text, 2));
     folder.call("run s.rd --steps 2 --dump out", 0);
-    assert_eq!(folder.list("out"), ["heat.npy", "particles.csv", "wind.npy"]);
+    assert_eq!(folder.list("out"), [".morphogen-files", "heat.npy", "particles.csv", "wind.npy"]);
 
     let table = folder.read("out/particles.csv");
     let rows: Vec<Vec<&str>> = table.lines().map(|line| line.split(',').collect()).collect();
@@ -161,6 +161,36 @@ fn a_dump_reads_back_as_the_state() {
     }
 }
 
+#[test]
+fn a_reused_dump_loses_only_the_arrays_that_are_still_ours() {
+    let folder = Folder::with("world { size: 4x4 }\nsubstrate a[3] { start: 1 }");
+    folder.write("next.rd", "world { size: 4x4 }\nsubstrate b { start: 1 }");
+    folder.call("run s.rd --steps 1 --dump out", 0);
+    std::fs::rename(folder.path("out/a[1].npy"), folder.path("out/renamed.npy")).unwrap();
+    folder.write("out/a[2].npy", "changed");
+    folder.call("run next.rd --steps 1 --dump out", 0);
+    assert_eq!(folder.list("out"), [".morphogen-files", "a[2].npy", "b.npy", "particles.csv", "renamed.npy"]);
+    folder.refuses("run next.rd --dump out --stats out/b.npy", 1, "would overwrite");
+}
+
+#[test]
+fn a_sequence_is_not_written_over_its_own_input_or_another_output() {
+    let folder = Folder::with(COMET);
+    folder.call("render s.rd -o frames/", 0);
+    folder.write("next.rd", "world { size: 8x8 }\nsubstrate s { start: image(\"frames/0003.png\") }");
+    folder.refuses("render next.rd -o frames/ --frames 2", 1, "would overwrite");
+    folder.refuses("render s.rd -o new/ --plot new/0001.png", 1, "would overwrite");
+    assert_eq!(folder.list("frames").len(), 4);
+}
+
+#[test]
+fn several_scenarios_are_rendered_past_a_faulty_one() {
+    let folder = Folder::with(COMET);
+    folder.write("other.rd", ANTS);
+    folder.refuses("render s.rd missing.rd other.rd", 1, "missing.rd");
+    assert_eq!([gif(&folder, "s.gif").len(), gif(&folder, "other.gif").len()], [4, 4]);
+}
+
 /// The scenario would stop at once, so a complaint about the path shows that the path was tried first.
 #[test]
 fn an_unwritable_output_is_refused_before_the_work() {
@@ -174,18 +204,20 @@ fn an_unwritable_output_is_refused_before_the_work() {
     assert_eq!(folder.list(""), ["file", "folder.gif", "s.rd"]);
 }
 
-const KEPT: [&str; 5] = ["a.gif", "a.png", "a.csv", "out/particles.csv", "frames/0000.png"];
+const KEPT: [&str; 4] = ["a.gif", "a.png", "a.csv", "out/particles.csv"];
 
 fn with_old_outputs(scenario: &str) -> Folder {
     let folder = Folder::with(scenario);
-    ["out", "frames"].iter().for_each(|name| std::fs::create_dir(folder.path(name)).unwrap());
+    std::fs::create_dir(folder.path("out")).unwrap();
+    folder.call("render s.rd -o frames/ --frames 1 --size 3x2", 0);
     KEPT.iter().for_each(|name| folder.write(name, "old"));
     folder
 }
 
 #[track_caller]
 fn assert_untouched(folder: &Folder) {
-    assert_eq!(KEPT.map(|name| folder.read(name)), ["old"; 5]);
+    assert_eq!(KEPT.map(|name| folder.read(name)), ["old"; 4]);
+    assert_eq!(png(folder, "frames/0000.png").0, [3, 2]);
     assert_eq!(folder.list(""), ["a.csv", "a.gif", "a.png", "frames", "out", "s.rd"]);
     assert_eq!([folder.list("out"), folder.list("frames")], [["particles.csv"], ["0000.png"]]);
 }

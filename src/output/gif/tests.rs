@@ -3,7 +3,7 @@ use std::fs;
 use super::lzw::Lzw;
 use super::palette::{Palette, Rgb, distance, rgb};
 use crate::output::tests::{clip, encode, noise, picture};
-use crate::output::{Clip, Frame};
+use crate::output::{Clip, Encoder, Frame, OutputError};
 
 const SIDE: u32 = 160;
 
@@ -115,6 +115,41 @@ fn unchanged_pixels_cost_little() {
     let frames = animate(10, |x, y, t| random_colour(if x == y { t } else { noise(x + y * SIDE) % 200 }));
     let size = |frames| gif(&clip(SIDE, SIDE, 10), frames).len();
     assert!(size(&frames) < 2 * size(&frames[..1]));
+}
+
+/// Grain that changes, but for a strip that stands still and a square that leaves the background behind it.
+fn grainy(x: u32, y: u32, t: u32) -> Rgb {
+    let grain = |t| [noise(x + y * SIDE + t * SIDE * SIDE) as u8 / 2 + 20; 3];
+    match y {
+        ..40 => grain(0),
+        40..60 if x / 20 != t => clip(1, 1, 1).background,
+        _ => grain(t),
+    }
+}
+
+#[test]
+fn a_gif_that_is_made_to_fit_has_no_flicker_no_ghosts_and_bounded_errors() {
+    let (frames, clip) = (animate(8, grainy), clip(SIDE, SIDE, 8));
+    let limit = gif(&clip, &frames).len() / 2;
+    let fitted = gif(&Clip { max_bytes: Some(limit as u64), ..clip.clone() }, &frames);
+    assert!((limit * 9 / 10..=limit).contains(&fitted.len()), "{} of {limit}", fitted.len());
+    let (shown, still) = (play(&fitted), 39 * SIDE as usize);
+    assert_eq!(shown.len(), 8);
+    for (frame, (screen, _)) in frames.iter().zip(&shown) {
+        assert!(screen[..still] == shown[0].0[..still]);
+        for (&drawn, error) in frame.pixels.iter().zip(errors(frame, screen)) {
+            assert!(error <= if rgb(drawn) == clip.background { 0 } else { 3 * 16 * 16 }, "{error}");
+        }
+    }
+}
+
+#[test]
+fn fitting_can_be_interrupted() {
+    let (folder, clip) = (tempfile::tempdir().unwrap(), Clip { max_bytes: Some(9000), ..clip(SIDE, SIDE, 1) });
+    let mut encoder = Encoder::create(&folder.path().join("x.gif"), &clip).unwrap();
+    encoder.push(animate(1, grainy).remove(0)).unwrap();
+    assert!(matches!(encoder.close(|| true), Err(OutputError::Interrupted)));
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 }
 
 #[test]
