@@ -17,29 +17,29 @@ pub struct Misfit {
 }
 
 impl Census {
-    /// Samples the frame, then adds a colour from each part of colour space that the sample missed, so that even
-    /// one pixel of a new hue is counted. Each `shift` gives another sample.
-    pub fn of(pixels: &[[u8; 4]], shift: usize) -> Self {
+    /// A sample of the frame. Each `shift` gives another.
+    pub fn sample(pixels: &[[u8; 4]], shift: usize) -> Self {
         let stride = pixels.len().div_ceil(SAMPLES);
         // An irregular offset keeps the sample from falling in step with a pattern.
         let offset = |n: usize| ((n as u32).wrapping_mul(0x9e37_79b9) >> 8) as usize;
         let pick = |(n, run): (usize, &[[u8; 4]])| run[(offset(n) + shift) % run.len()];
         let mut sample: Vec<_> = pixels.chunks(stride).enumerate().map(pick).collect();
         sample.sort_unstable_by_key(|&pixel| u32::from_le_bytes(pixel));
+        Self(sample.chunk_by(|a, b| a == b).map(|run| (rgb(run[0]), (run.len() * stride) as u32)).collect())
+    }
 
+    /// Adds a colour from each part of colour space that the sample missed, so that even one pixel of a new hue is
+    /// counted.
+    pub fn with_strays(mut self, pixels: &[[u8; 4]]) -> Self {
         let mut sampled = [false; CELLS];
-        let mut colours = Vec::new();
-        for run in sample.chunk_by(|a, b| a == b) {
-            sampled[cell(run[0])] = true;
-            colours.push((rgb(run[0]), (run.len() * stride) as u32));
-        }
+        self.0.iter().for_each(|&([r, g, b], _)| sampled[cell([r, g, b, 0])] = true);
         let mut missed = vec![([0; 3], 0); CELLS];
         for &pixel in pixels.iter().filter(|&&pixel| !sampled[cell(pixel)]) {
             let (colour, count) = &mut missed[cell(pixel)];
             (*colour, *count) = (rgb(pixel), *count + 1);
         }
-        colours.extend(missed.into_iter().filter(|&(_, count)| count > 0));
-        Self(colours)
+        self.0.extend(missed.into_iter().filter(|&(_, count)| count > 0));
+        self
     }
 
     pub fn pixels(&self) -> u64 {

@@ -9,7 +9,7 @@ use quantette::wu::{BinnerU8x3, WuU8x3};
 use quantette::{PaletteCounts, PaletteSize};
 
 use super::census::Census;
-use super::palette::{MAX_COLOURS, Palette, Rgb};
+use super::palette::{MAX_COLOURS, Palette, Rgb, distance};
 
 /// For each round of k-means, the share of a cluster's error that keeping an old entry may add. The first round
 /// moves Wu's entries onto the old ones, and the others let go of those that serve badly.
@@ -18,6 +18,11 @@ const SLACK: [f64; 5] = [2.0, 0.15, 0.15, 0.15, 0.15];
 const FLAT: u64 = 50;
 /// Entries that Wu's method leaves for the rounds to place where the error is greatest.
 const RESERVE: usize = 16;
+
+/// The greatest squared distance at which two entries may be joined.
+const CLOSE: u32 = 75;
+/// How many times its cost the moving of an entry must save. Smaller gains mostly make the file larger.
+const WORTH: u64 = 8;
 
 /// A palette for `census` that has the background and any flat areas exactly, and keeps the entries of `old` that
 /// still serve.
@@ -33,8 +38,9 @@ pub fn fit(census: &Census, background: Rgb, old: &Palette) -> Palette {
     for slack in SLACK {
         let mut clusters = cluster(census, &palette);
         let mut colours = pinned.clone();
-        for (&entry, cluster) in palette.colours().iter().zip(&clusters) {
-            if cluster.pixels > 0 && !pinned.contains(&entry) {
+        let spare = spare(palette.colours(), &clusters);
+        for (at, (&entry, cluster)) in palette.colours().iter().zip(&clusters).enumerate() {
+            if cluster.pixels > 0 && !pinned.contains(&entry) && !spare.contains(&at) {
                 colours.push(cluster.settle(old, slack));
             }
         }
@@ -82,6 +88,31 @@ fn cluster(census: &Census, palette: &Palette) -> Vec<Cluster> {
         }
     }
     clusters
+}
+
+/// The entries that would save more by splitting another cluster than it costs to join them to a neighbour. K-means
+/// alone cannot move an entry past its neighbours.
+fn spare(entries: &[Rgb], clusters: &[Cluster]) -> Vec<usize> {
+    let mut gains: Vec<u64> = clusters.iter().filter_map(|cluster| Some(cluster.outlier?.0)).collect();
+    gains.sort_unstable_by_key(|&gain| Reverse(gain));
+    let cheapest = |at: usize| {
+        let others = (0..entries.len()).filter(|&other| other != at);
+        let (gap, other) = others.map(|other| (distance(entries[at], entries[other]), other)).min()?;
+        Some((u64::from(gap) * clusters[at].pixels, at, other))
+    };
+    // A rare colour far from all others costs little on average, but would be plainly wrong.
+    let is_close = |&(_, at, other): &(u64, usize, usize)| distance(entries[at], entries[other]) <= CLOSE;
+    let mut joins: Vec<_> = (0..entries.len()).filter_map(cheapest).filter(is_close).collect();
+    joins.sort_unstable();
+    let (mut spare, mut joined) = (Vec::new(), Vec::new());
+    for (cost, at, other) in joins {
+        let pays = gains.get(spare.len()).is_some_and(|&gain| gain > WORTH * cost);
+        if pays && !joined.contains(&at) && !spare.contains(&other) {
+            spare.push(at);
+            joined.push(other);
+        }
+    }
+    spare
 }
 
 impl Cluster {

@@ -22,6 +22,8 @@ pub struct Quantiser {
     palette: Palette,
     /// The index for each 24-bit colour, or `CLEAR` until it is first needed. Anything coarser bands dark gradients.
     indices: Box<[u8; 1 << 24]>,
+    /// The greatest squared distance among the colours that were given an index during this frame.
+    worst_new: u32,
     /// `None` for as long as the palette holds every colour of the clip.
     trial: Option<Trial>,
 }
@@ -47,7 +49,7 @@ impl Trial {
 impl Quantiser {
     pub fn new(background: Rgb) -> Self {
         let indices = vec![CLEAR; 1 << 24].try_into().expect("the length is that of the array");
-        Self { background, palette: Palette::default(), indices, trial: None }
+        Self { background, palette: Palette::default(), indices, worst_new: 0, trial: None }
     }
 
     /// The colour of each index, starting with a stand-in for `CLEAR`.
@@ -57,7 +59,7 @@ impl Quantiser {
 
     /// The index of the entry nearest to a pixel.
     #[inline]
-    pub fn index(&mut self, pixel: [u8; 4]) -> u8 {
+    fn index(&mut self, pixel: [u8; 4]) -> u8 {
         match self.indices[key(pixel)] {
             CLEAR => self.search(pixel),
             index => index,
@@ -74,24 +76,44 @@ impl Quantiser {
             self.palette.nearest(rgb(pixel)).0 as u8 + 1
         };
         self.indices[key(pixel)] = index;
+        let entry = self.palette.colours().get(usize::from(index) - 1);
+        self.worst_new = self.worst_new.max(entry.map_or(u32::MAX, |&entry| distance(entry, rgb(pixel))));
         index
     }
 
-    /// Changes the palette if the next frame calls for that.
-    pub fn adapt(&mut self, pixels: &[[u8; 4]]) {
-        if self.trial.is_none() && self.extend(pixels) {
-            return;
+    /// Gives each pixel of the next frame its index, with a new palette if the frame calls for one.
+    pub fn quantise(&mut self, pixels: &[[u8; 4]], indices: &mut Vec<u8>) {
+        indices.resize(pixels.len(), CLEAR);
+        self.worst_new = 0;
+        let mut map = |this: &mut Self| indices.iter_mut().zip(pixels).for_each(|(it, &pixel)| *it = this.index(pixel));
+        // Mapping first brings every new colour to notice, which saves a search of the frame for them.
+        if self.trial.is_some() {
+            map(self);
+            if !self.adapt(pixels) {
+                return;
+            }
+        } else if !self.extend(pixels) {
+            self.adapt(pixels);
         }
-        let census = Census::of(pixels, 0);
-        let mut misfit = census.misfit(|colour| self.nearest(colour));
+        map(self);
+    }
+
+    /// Considers a new palette if the misfit has grown, and says whether it took one.
+    fn adapt(&mut self, pixels: &[[u8; 4]]) -> bool {
+        let census = Census::sample(pixels, 0);
+        let sampled = census.misfit(|colour| self.nearest(colour));
+        let misfit = Misfit { worst: sampled.worst.max(self.worst_new), ..sampled };
         if self.trial.as_mut().is_some_and(|trial| trial.holds(misfit)) {
-            return;
+            return false;
         }
+        let census = census.with_strays(pixels);
+        let mut misfit = census.misfit(|colour| self.nearest(colour));
         // Judged on the sample that it was fitted to, a rival would win far too often.
-        let rival = fit(&Census::of(pixels, 7), self.background, &self.palette);
+        let rival = fit(&Census::sample(pixels, 7).with_strays(pixels), self.background, &self.palette);
         let rival_misfit = census.misfit(|colour| rival.nearest(colour));
         // The first fitted palette always wins, because the exact one may lack the background.
-        if self.trial.is_none() || clearly_worse(misfit, rival_misfit) {
+        let wins = self.trial.is_none() || clearly_worse(misfit, rival_misfit);
+        if wins {
             self.palette = rival;
             // Pages that are never written take no memory, and most colours never occur.
             let pages = self.indices.as_chunks_mut::<PAGE>().0.iter_mut();
@@ -99,6 +121,7 @@ impl Quantiser {
             misfit = rival_misfit;
         }
         self.trial = Some(Trial { misfit, age: 0 });
+        wins
     }
 
     /// Adds the frame's new colours to the palette, if there is room for them all.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::lzw::Lzw;
 use super::palette::{Rgb, rgb};
-use super::quantiser::{CLEAR, Quantiser};
+use super::quantiser::CLEAR;
 use crate::output::Frame;
 
 /// Colours are packed into words here so that the comparisons vectorise. No pixel packs to this one.
@@ -45,24 +45,22 @@ impl Screen {
     }
 
     /// Moves on to `frame`. A pixel that was drawn the same stays the same, whatever has become of the palette.
-    pub fn paint(&mut self, frame: Frame, quantiser: &mut Quantiser) -> Patch {
+    ///
+    /// `dense` is the frame as indices into `table`, and `sparse` is memory to reuse.
+    pub fn paint(&mut self, frame: &Frame, table: Vec<Rgb>, mut dense: Vec<u8>, mut sparse: Vec<u8>) -> Patch {
         let (width, area) = (frame.width as usize, frame.pixels.len());
         let (drawn, shown) = self.layers(area);
-        let table = quantiser.table();
         let packed: [u32; 256] = std::array::from_fn(|index| table.get(index).copied().map_or(NOTHING, pack));
 
-        let (mut dense, mut sparse) = (vec![CLEAR; area], vec![CLEAR; area]);
+        sparse.resize(area, CLEAR);
         let mut colours = vec![NOTHING; width];
         for start in (0..area).step_by(width) {
             let row = start..start + width;
-            let (pixels, colours) = (&frame.pixels[row.clone()], &mut colours[..width]);
-            let (drawn, shown) = (&mut drawn[row.clone()], &mut shown[row.clone()]);
-            let (dense, sparse) = (&mut dense[row.clone()], &mut sparse[row]);
-            for ((&pixel, index), colour) in pixels.iter().zip(&mut *dense).zip(&mut *colours) {
-                *index = quantiser.index(pixel);
-                *colour = packed[usize::from(*index)];
+            let (pixels, dense) = (&frame.pixels[row.clone()], &mut dense[row.clone()]);
+            for (&index, colour) in dense.iter().zip(&mut colours) {
+                *colour = packed[usize::from(index)];
             }
-            compare(pixels, colours, drawn, shown, dense, sparse);
+            compare(pixels, &colours, &mut drawn[row.clone()], &mut shown[row.clone()], dense, &mut sparse[row]);
         }
         Patch { width, table, dense, sparse }
     }
@@ -98,9 +96,9 @@ pub struct Patch {
     width: usize,
     table: Vec<Rgb>,
     /// Clear only where it has to be. Best when most things move, since clear pixels would break up runs.
-    dense: Vec<u8>,
+    pub dense: Vec<u8>,
     /// Clear wherever it can be.
-    sparse: Vec<u8>,
+    pub sparse: Vec<u8>,
 }
 
 /// The two ways are compared on this fraction of the rows.
@@ -108,7 +106,7 @@ const TRIAL_FRACTION: usize = 24;
 
 impl Patch {
     /// Crops to what changed, and compresses whichever way does better on a sample of the rows.
-    pub fn compress(self, mut lzw: Lzw) -> gif::Frame<'static> {
+    pub fn compress(&self, lzw: &mut Lzw) -> gif::Frame<'static> {
         let (columns, rows) = changed(&self.sparse, self.width);
         let mut compress = |indices: &[u8], step| {
             let rows = indices.chunks(self.width).take(rows.end).skip(rows.start).step_by(step);

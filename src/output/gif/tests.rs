@@ -186,7 +186,7 @@ fn the_pruned_search_finds_the_nearest_entry() {
 
 #[test]
 fn compression_round_trips_wherever_the_data_ends() {
-    let mut lzw = Lzw::new();
+    let mut lzw = Lzw::default();
     // Between them, these lengths end on each side of a change of code width and of a full table.
     for (colours, lengths) in [(2, 1..300), (5, 1..300), (256, 250..270), (256, 3900..4000), (3, 60_000..60_002)] {
         for length in lengths {

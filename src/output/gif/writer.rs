@@ -24,7 +24,16 @@ pub struct Writer {
     tolerance: Option<f64>,
     quantiser: Quantiser,
     screen: Screen,
-    compressing: Pipeline<gif::Frame<'static>>,
+    compressing: Pipeline<(gif::Frame<'static>, Workspace)>,
+    spare: Option<Workspace>,
+}
+
+/// The memory that one frame is encoded in. It is handed on, since fresh pages cost a tenth of the time.
+#[derive(Default)]
+struct Workspace {
+    lzw: Lzw,
+    dense: Vec<u8>,
+    sparse: Vec<u8>,
 }
 
 impl Writer {
@@ -47,6 +56,7 @@ impl Writer {
             quantiser: Quantiser::new(clip.background),
             screen: Screen::default(),
             compressing: Pipeline::new(MAX_JOBS),
+            spare: None,
         })
     }
 
@@ -54,29 +64,32 @@ impl Writer {
         if let Some(background) = self.behind {
             self.screen.wipe(&mut frame, background);
         }
-        self.quantiser.adapt(&frame.pixels);
-        // Allocated in the job, a table this large would stay cached on every thread of the pool.
-        let lzw = Lzw::new();
+        let Workspace { mut lzw, mut dense, sparse } = self.spare.take().unwrap_or_default();
+        self.quantiser.quantise(&frame.pixels, &mut dense);
+        let table = self.quantiser.table();
         // No index can make a pixel transparent again, so a transparent clip is wiped after each frame.
         let dispose = if self.behind.is_some() { DisposalMethod::Background } else { DisposalMethod::Keep };
         let timed = move |frame| gif::Frame { delay, dispose, ..frame };
-        let compressed = match self.tolerance {
-            Some(levels) => Some(timed(rough::paint(&frame, &mut self.screen, &mut self.quantiser, levels, lzw))),
-            None => {
-                let patch = self.screen.paint(frame, &mut self.quantiser);
-                self.compressing.push(move || timed(patch.compress(lzw)))
-            }
+        let compressed = if let Some(levels) = self.tolerance {
+            let frame = timed(rough::paint(&frame, &mut self.screen, &dense, &table, levels, &mut lzw));
+            Some((frame, Workspace { lzw, dense, sparse }))
+        } else {
+            let patch = self.screen.paint(&frame, table, dense, sparse);
+            self.compressing.push(move || {
+                (timed(patch.compress(&mut lzw)), Workspace { lzw, dense: patch.dense, sparse: patch.sparse })
+            })
         };
-        compressed.map_or(Ok(()), |frame| self.write(&frame))
+        compressed.map_or(Ok(()), |compressed| self.write(compressed))
     }
 
-    fn write(&mut self, frame: &gif::Frame) -> Result<(), OutputError> {
-        self.out.write_lzw_pre_encoded_frame(frame).map_err(|error| failure(&self.path, error))
+    fn write(&mut self, (frame, spare): (gif::Frame, Workspace)) -> Result<(), OutputError> {
+        self.spare = Some(spare);
+        self.out.write_lzw_pre_encoded_frame(&frame).map_err(|error| failure(&self.path, error))
     }
 
     pub fn finish(mut self) -> Result<StagedFile, OutputError> {
-        while let Some(frame) = self.compressing.pop() {
-            self.write(&frame)?;
+        while let Some(compressed) = self.compressing.pop() {
+            self.write(compressed)?;
         }
         self.out.into_inner().map_err(|error| failure(&self.path, error))
     }
