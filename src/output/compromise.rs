@@ -8,8 +8,13 @@ use std::fmt;
 pub enum Compromise {
     /// A GIF's colours moved by up to this many levels of 255 in each channel, as a root mean square.
     Colours(u32),
-    /// A GIF shows one frame in this many, each for longer.
-    Frames(u32),
+    /// A GIF shows fewer frames, each for longer.
+    Frames {
+        /// It keeps one frame in this many.
+        step: u32,
+        /// How many that leaves.
+        kept: u32,
+    },
     /// A GIF was shrunk to this width and height.
     Shrunk([u32; 2]),
     /// A video was held to this many bits a second.
@@ -24,7 +29,7 @@ impl fmt::Display for Compromise {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match *self {
             Self::Colours(levels) => write!(out, "to fit, colours in busy areas are off by up to {levels} in 255"),
-            Self::Frames(step) => write!(out, "to fit, it shows one frame in {step}, and lasts as long"),
+            Self::Frames { step, .. } => write!(out, "to fit, it shows one frame in {step}, and lasts as long"),
             Self::Shrunk([width, height]) => write!(out, "to fit, it is shrunk to {width}x{height}"),
             Self::Bitrate(rate) => write!(out, "to fit, it gives up detail for a rate of {} kbit/s", rate / 1000),
             Self::Padded([width, height]) => {

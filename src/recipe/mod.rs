@@ -59,7 +59,7 @@ impl Recipe {
     /// `is_read` says whether the scenario read the file of this name.
     pub(crate) fn new(source: &str, mut settings: Settings, is_read: impl Fn(&str) -> bool) -> Self {
         let texts = || std::iter::once(source).chain(settings.params.iter().map(String::as_str));
-        let names = Names::of(texts().flat_map(paths::quoted));
+        let names = Names::of(texts().flat_map(paths::quoted), &is_read);
         let inputs = names.all().filter(|(written, _)| is_read(written)).map(|(_, name)| name.to_owned()).collect();
         let (source, params) = (names.scrub(source), texts().skip(1).map(|text| names.scrub(text)).collect());
         settings.params = params;

@@ -28,23 +28,29 @@ fn leads_out(path: &str) -> bool {
     path.contains(SEPARATORS) && (has_root || path.split(SEPARATORS).any(|part| part == ".."))
 }
 
-/// The stem and the extension of the last part. Without an extension it may be a folder, named after its owner.
+/// The stem and the extension that a path ends with.
+fn last_part(path: &str) -> Option<(&str, &str)> {
+    path.rsplit(SEPARATORS).next()?.rsplit_once('.')
+}
+
+/// The same if it is plainly a file. Anything else may be a folder, named after its owner.
 fn file_name(path: &str) -> Option<(&str, &str)> {
     let is_extension = |text: &str| ["png", "jpg", "jpeg", "rle", "cells", "csv", "tsv", "txt", "rd"].contains(&text);
-    path.rsplit(SEPARATORS).next()?.rsplit_once('.').filter(|(_, it)| is_extension(&it.to_ascii_lowercase()))
+    last_part(path).filter(|(_, it)| is_extension(&it.to_ascii_lowercase()))
 }
 
 /// For each file as it is written, the name that a picture gives it.
 pub struct Names<'a>(BTreeMap<&'a str, String>);
 
 impl<'a> Names<'a> {
-    pub fn of(written: impl Iterator<Item = &'a str>) -> Self {
+    pub fn of(written: impl Iterator<Item = &'a str>, is_read: impl Fn(&str) -> bool) -> Self {
         let (outside, inside): (BTreeSet<_>, BTreeSet<_>) = written.partition(|path| leads_out(path));
         // Some file systems ignore case.
         let mut taken: BTreeSet<String> = inside.iter().map(|path| path.to_lowercase()).collect();
         let mut names: BTreeMap<_, _> = inside.into_iter().map(|path| (path, path.to_owned())).collect();
         for path in outside {
-            let (stem, extension) = file_name(path).map_or(("input", String::new()), |(a, b)| (a, format!(".{b}")));
+            let parts = file_name(path).or_else(|| last_part(path).filter(|_| is_read(path)));
+            let (stem, extension) = parts.map_or(("input", String::new()), |(a, b)| (a, format!(".{b}")));
             let (mut name, mut number) = (format!("{stem}{extension}"), names.len().max(1));
             while !taken.insert(name.to_lowercase()) {
                 number += 1;

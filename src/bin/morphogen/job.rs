@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use morphogen::{
-    Backend, Dump, Encoder, Engine, Error, Existing, Monitor, OutputError, PlotFile, Scenario, Settings, Simd,
-    Simulation, StatisticsFile,
+    Backend, Dump, Encoded, Encoder, Engine, Error, Existing, Monitor, PlotFile, Scenario, Settings, Simd, Simulation,
+    StatisticsFile,
 };
 
 use crate::report::{self, Failure};
@@ -174,26 +174,18 @@ impl Tables {
     pub fn finish<T>(
         self,
         simulation: &mut Simulation,
-        encoder: Option<Encoder>,
+        encoded: Option<Encoded>,
         run: Result<T, Error>,
     ) -> Result<T, Error> {
         let existing = match &run {
             Ok(_) => Existing::Replace,
-            Err(Error::Overrun { .. }) if self.has_rows() || encoder.is_some() => Existing::Keep,
+            Err(Error::Overrun { .. }) if self.has_rows() || encoded.is_some() => Existing::Keep,
             Err(_) => return run,
-        };
-        // This may be long, and may fail, so it comes before any file is replaced.
-        let encoded = match encoder.map(|encoder| encoder.close(|| MONITOR.is_interrupted())).transpose() {
-            Err(OutputError::NoFrames { .. }) if run.is_err() => None,
-            encoded => encoded?,
         };
         self.dump.filter(|_| run.is_ok()).map_or(Ok(()), |dump| dump.write(simulation))?;
         self.statistics.map_or(Ok(()), |file| file.finish(existing))?;
         self.plot.map_or(Ok(()), |plot| plot.finish(existing))?;
-        if let Some(encoded) = encoded {
-            encoded.compromises.iter().for_each(report::note);
-            encoded.commit(existing)?;
-        }
+        encoded.map_or(Ok(()), |encoded| encoded.commit(existing))?;
         if run.is_err() {
             report::note("the frames and statistics so far are kept; where a file had that name, as NAME.partial.EXT");
         }

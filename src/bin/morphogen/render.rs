@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::CommandFactory;
-use morphogen::{Encoder, Error, Settings};
+use morphogen::{Compromise, Encoder, Error, OutputError, Settings};
 
 use crate::job::{MONITOR, Options};
 use crate::report::{self, Outcome};
@@ -88,14 +88,28 @@ impl Render {
         let (mut simulation, mut tables) = self.options.start(&scenario, steps)?;
         let is_still = !encoder.wants(0);
         let mut frames = 0;
-        let run = report::with_progress(&label, steps, &MONITOR, || {
-            simulation.render(&mut encoder, |simulation| {
+        let (run, encoded) = report::with_progress(&label, steps, &MONITOR, || {
+            let run = simulation.render(&mut encoder, |simulation| {
                 frames += 1;
                 tables.record(simulation)
-            })
-        });
-        tables.finish(&mut simulation, Some(encoder), run)?;
-        let written = if is_still { 1 } else { frames };
+            });
+            // Closing may be long, and may fail, so it comes before any file is replaced.
+            let is_sound = matches!(run, Ok(()) | Err(Error::Overrun { .. }));
+            match is_sound.then(|| encoder.close(|| MONITOR.is_interrupted())).transpose() {
+                Err(OutputError::NoFrames { .. }) if run.is_err() => Ok((run, None)),
+                encoded => encoded.map(|encoded| (run, encoded)),
+            }
+        })?;
+        let (mut written, mut sides) = (if is_still { 1 } else { frames }, [clip.width, clip.height]);
+        for &compromise in encoded.iter().flat_map(|encoded| &encoded.compromises) {
+            report::note(format_args!("{label}: {compromise}"));
+            match compromise {
+                Compromise::Frames { kept, .. } => written = kept,
+                Compromise::Shrunk(size) | Compromise::Padded(size) => sides = size,
+                _ => {}
+            }
+        }
+        tables.finish(&mut simulation, encoded, run)?;
         let size = std::fs::metadata(&output)
             .ok()
             .filter(|it| it.is_file())
@@ -103,8 +117,8 @@ impl Render {
         report::note(format_args!(
             "wrote {label}: {written} frame{} of {}x{}{} in {:.1} s, on {}",
             if written == 1 { "" } else { "s" },
-            clip.width,
-            clip.height,
+            sides[0],
+            sides[1],
             size.unwrap_or_default(),
             began.elapsed().as_secs_f64(),
             simulation.hardware().device,

@@ -54,14 +54,16 @@ impl Budget {
         StagedFile::create(&self.at("draft"))
     }
 
-    pub fn fit(mut self, draft: StagedFile, stop: Stop) -> Result<Encoded, OutputError> {
+    /// Completes the output from its draft, which has this many frames.
+    pub fn fit(mut self, draft: StagedFile, frames: u32, stop: Stop) -> Result<Encoded, OutputError> {
         let length = self.keep(draft)?;
         let setting = (length > self.limit).then(|| self.search(length, stop)).transpose()?;
         self.file.append(&self.at(if setting.is_some() { "fitted" } else { "draft" }))?;
         let compromises = setting.map(|setting| {
             [
                 Some(Compromise::Colours(setting.tolerance.ceil() as u32)),
-                (setting.step > 1).then_some(Compromise::Frames(setting.step)),
+                (setting.step > 1)
+                    .then_some(Compromise::Frames { step: setting.step, kept: frames.div_ceil(setting.step) }),
                 (setting.scale < 1.0).then_some(Compromise::Shrunk(self.size(setting))),
             ]
         });

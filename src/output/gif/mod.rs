@@ -1,14 +1,16 @@
 //! Animated GIFs, written as the frames arrive.
 //!
 //! Each frame passes three stages. The `quantiser` keeps its palette while that fits, and otherwise moves to a new
-//! one. The `screen` works out which pixels must be repainted. The resulting patch is compressed. Only the last
-//! stage runs in parallel, and it has no effect on the others, so the bytes do not depend on the thread count.
+//! one; `dither` hides any bands that it leaves. The `screen` works out which pixels must be repainted. The resulting
+//! patch is compressed. Only the last stage runs in parallel, and it has no effect on the others, so the bytes do not
+//! depend on the thread count.
 //!
 //! Under a limit on its bytes, that GIF is a draft on disk. If it is too large, `budget` plays it back into rougher
 //! ones until one fits.
 
 mod budget;
 mod census;
+mod dither;
 mod fit;
 mod lzw;
 mod palette;
@@ -34,6 +36,7 @@ const MIN_DELAY: f64 = 2.0;
 pub struct Gif {
     fps: f64,
     pushed: u32,
+    shown: u32,
     writer: Writer,
     budget: Option<Budget>,
 }
@@ -46,7 +49,7 @@ impl Gif {
             Some(limit) => Budget::new(file, clip, limit).and_then(|budget| Ok((budget.draft()?, Some(budget))))?,
             None => (file, None),
         };
-        Ok(Self { fps: clip.fps, pushed: 0, writer: Writer::new(file, path, clip, None)?, budget })
+        Ok(Self { fps: clip.fps, pushed: 0, shown: 0, writer: Writer::new(file, path, clip, None)?, budget })
     }
 
     /// The tick at which a frame appears. Rounding moments rather than delays keeps the total duration true.
@@ -61,13 +64,14 @@ impl Sink for Gif {
         let delay = (self.start(self.pushed + 1) - self.start(self.pushed)) as u16;
         self.pushed += 1;
         // Above 50 frames a second, some have no time on screen.
+        self.shown += u32::from(delay > 0);
         if delay == 0 { Ok(()) } else { self.writer.push(frame, delay) }
     }
 
     fn close(self: Box<Self>, stop: Stop) -> Result<Encoded, OutputError> {
         let file = self.writer.finish()?;
         match self.budget {
-            Some(budget) => budget.fit(file, stop),
+            Some(budget) => budget.fit(file, self.shown, stop),
             None => Encoded::file(file, Vec::new()),
         }
     }

@@ -16,12 +16,15 @@ const PATIENCE: u32 = 24;
 const FAR: u32 = 27;
 
 const PAGE: usize = 4096;
+const ASIDES: usize = 1 << 16;
 
 pub struct Quantiser {
     background: Rgb,
     palette: Palette,
     /// The index for each 24-bit colour, or `CLEAR` until it is first needed. Anything coarser bands dark gradients.
     indices: Box<[u8; 1 << 24]>,
+    /// The latest answers of `index_of`.
+    asides: Vec<(Rgb, u8)>,
     /// The greatest squared distance among the colours that were given an index during this frame.
     worst_new: u32,
     /// `None` for as long as the palette holds every colour of the clip.
@@ -49,7 +52,14 @@ impl Trial {
 impl Quantiser {
     pub fn new(background: Rgb) -> Self {
         let indices = vec![CLEAR; 1 << 24].try_into().expect("the length is that of the array");
-        Self { background, palette: Palette::default(), indices, worst_new: 0, trial: None }
+        Self {
+            background,
+            palette: Palette::default(),
+            indices,
+            asides: vec![([0; 3], CLEAR); ASIDES],
+            worst_new: 0,
+            trial: None,
+        }
     }
 
     /// The colour of each index, starting with a stand-in for `CLEAR`.
@@ -62,6 +72,21 @@ impl Quantiser {
     fn index(&mut self, pixel: [u8; 4]) -> u8 {
         match self.indices[key(pixel)] {
             CLEAR => self.search(pixel),
+            index => index,
+        }
+    }
+
+    /// The same for a colour that is in no frame. It has a table of its own, so a frame that does bring the colour is
+    /// still noticed.
+    pub fn index_of(&mut self, colour @ [r, g, b]: Rgb) -> u8 {
+        match self.indices[key([r, g, b, 0])] {
+            CLEAR => {
+                let (known, index) = &mut self.asides[key([r, g, b, 0]).wrapping_mul(0x9e37_79b9) >> 16 & (ASIDES - 1)];
+                if *known != colour || *index == CLEAR {
+                    (*known, *index) = (colour, self.palette.nearest(colour).0 as u8 + 1);
+                }
+                *index
+            }
             index => index,
         }
     }
@@ -118,6 +143,7 @@ impl Quantiser {
             // Pages that are never written take no memory, and most colours never occur.
             let pages = self.indices.as_chunks_mut::<PAGE>().0.iter_mut();
             pages.filter(|page| **page != [CLEAR; PAGE]).for_each(|page| page.fill(CLEAR));
+            self.asides.fill(([0; 3], CLEAR));
             misfit = rival_misfit;
         }
         self.trial = Some(Trial { misfit, age: 0 });

@@ -103,7 +103,7 @@ fn allowances(frame: &Frame, indices: &[u8], most: u32, background: Rgb) -> Vec<
             // An edge has contrast one way only, and hides less than grain does.
             let hidden = (3 * across.min(down) + across.max(down)) / 2;
             let is_flat = across + down == 0 && is_common[usize::from(indices[y * width + x])];
-if pixel == background || is_flat { 0 } else { (most / SMOOTH + hidden).min(most) }
+            if pixel == background || is_flat { 0 } else { (most / SMOOTH + hidden).min(most) }
         }));
     }
     allowances

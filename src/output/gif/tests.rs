@@ -86,6 +86,21 @@ fn a_dark_gradient_after_a_colourful_frame_keeps_every_level() {
     assert_eq!(errors(&frames[1], &round_trip(&frames)[1]).max(), Some(0));
 }
 
+/// From a distance the eye sees the mean of a block, which a band shifts as a whole.
+#[test]
+fn a_dark_gradient_of_two_hues_has_no_bands() {
+    let frames = animate(1, |x, y, _| [x as u8 / 2, 10, y as u8 / 2]);
+    let (shown, side) = (round_trip(&frames).remove(0), SIDE as usize);
+    let bias = |block: usize| {
+        let corner = block / (side / 4) * 4 * side + block % (side / 4) * 4;
+        let error = |at: usize| f64::from(shown[at][0]) - f64::from(frames[0].pixels[at][0]);
+        (0..16).map(|n| error(corner + n / 4 * side + n % 4)).sum::<f64>() / 16.0
+    };
+    let blocks = side * side / 16;
+    let spread = ((0..blocks).map(|block| bias(block).powi(2)).sum::<f64>() / blocks as f64).sqrt();
+    assert!(spread < 0.7, "blocks are off by {spread} levels");
+}
+
 #[test]
 fn one_late_pixel_gets_its_colour() {
     for spot in 0..4 {

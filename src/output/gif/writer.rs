@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use gif::{DisposalMethod, EncodingError, Extension, Repeat};
 
+use super::dither::{dither, is_banded};
 use super::lzw::Lzw;
 use super::quantiser::Quantiser;
 use super::rough;
@@ -22,6 +23,8 @@ pub struct Writer {
     /// The background, if the clip is transparent.
     behind: Option<[u8; 3]>,
     tolerance: Option<f64>,
+    /// It stays on once it has begun, since coming and going would show.
+    is_dithered: bool,
     quantiser: Quantiser,
     screen: Screen,
     compressing: Pipeline<(gif::Frame<'static>, Workspace)>,
@@ -53,6 +56,7 @@ impl Writer {
             out: begin().map_err(|error| failure(path, error))?,
             behind: clip.is_transparent.then_some(clip.background),
             tolerance,
+            is_dithered: false,
             quantiser: Quantiser::new(clip.background),
             screen: Screen::default(),
             compressing: Pipeline::new(MAX_JOBS),
@@ -74,6 +78,11 @@ impl Writer {
             let frame = timed(rough::paint(&frame, &mut self.screen, &dense, &table, levels, &mut lzw));
             Some((frame, Workspace { lzw, dense, sparse }))
         } else {
+            let width = frame.width as usize;
+            self.is_dithered = self.is_dithered || is_banded(&frame.pixels, width, &dense, &table);
+            if self.is_dithered {
+                dither(&frame.pixels, width, &mut dense, &table, &mut self.quantiser);
+            }
             let patch = self.screen.paint(&frame, table, dense, sparse);
             self.compressing.push(move || {
                 (timed(patch.compress(&mut lzw)), Workspace { lzw, dense: patch.dense, sparse: patch.sparse })
