@@ -4,11 +4,10 @@
 
 Needs ffmpeg and `cargo build --release --bins --example encode`. gifski is left out if it is not found. All take
 turns on the same frames, and each time is the median of its rounds. `--memory` instead compares the peak memory of a
-short render and a long one in each format.
+short render and a long one in each format, with GNU time.
 """
 
 import argparse
-import os
 import re
 import shutil
 import statistics
@@ -82,10 +81,8 @@ def compare(clip: str, target: Path, gifski: str | None, rounds: int, folder: Pa
 
 def peak_megabytes(command: Command) -> float:
     """Of the command or of the ffmpeg that it ran, whichever is greater."""
-    _, status, usage = os.wait4(subprocess.Popen(command, stderr=subprocess.DEVNULL).pid, 0)
-    if status != 0:
-        sys.exit(f"{' '.join(map(str, command))} failed")
-    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    # A child of Python's own would start from Python's size.
+    return int(run(["time", "-f", "%M", *command]).splitlines()[-1]) * 1024 / 1e6
 
 
 def compare_memory(target: Path, folder: Path) -> None:

@@ -170,6 +170,24 @@ fn a_limit_is_met_and_its_price_is_told() {
     assert_eq!(folder.list(""), ["a.gif", "a.mp4", "a.webm", "s.gif", "s.rd"]);
 }
 
+#[test]
+fn transparency_survives_a_limit() {
+    if !has_ffmpeg() {
+        return;
+    }
+    let (folder, clip) = (Folder::with(""), Clip { is_transparent: true, ..Clip::new(64, 64, 4) });
+    let grain = |x: u32, y: u32, t: u32| ((x + 64 * y + 4096 * t).pow(2).wrapping_mul(0x9e37_79b9) >> 16) as u16;
+    let frames = animate(&clip, 4, |x, y, t| [grain(x, y, t), 0x8000, 0, if x / 32 == t % 2 { 0xffff } else { 0 }]);
+    for name in ["a.gif", "a.webm"] {
+        encode(&folder, name, &clip, &frames);
+        let limit = folder.path(name).metadata().unwrap().len() * 3 / 4;
+        assert_eq!(encode(&folder, name, &Clip { max_bytes: Some(limit), ..clip.clone() }, &frames).len(), 1);
+        let decoded = decode(&folder, name, "rgba");
+        let drawn: Vec<bool> = frames.iter().flat_map(|frame| &frame.pixels).map(|pixel| pixel[3] > 127).collect();
+        assert!(decoded.chunks(4).map(|pixel| pixel[3] > 127).eq(drawn), "{name}");
+    }
+}
+
 /// The scenario would stop at once, so another complaint shows that the output was checked first.
 const DOOMED: &str = "species p { count: 1; var v = 1 / index }";
 
