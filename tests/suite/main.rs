@@ -12,6 +12,8 @@ mod exclusion;
 mod expressions;
 mod fields;
 mod forces;
+#[cfg(feature = "cli")]
+mod formats;
 mod gallery;
 mod gallery_cells;
 mod gallery_trails;
@@ -30,6 +32,8 @@ mod outputs;
 mod pictures;
 mod random;
 mod reactions;
+#[cfg(feature = "cli")]
+mod recipes;
 mod sensing;
 mod substrates;
 #[cfg(feature = "cli")]

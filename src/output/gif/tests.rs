@@ -3,7 +3,7 @@ use std::fs;
 use super::lzw::Lzw;
 use super::palette::{Palette, Rgb, distance, rgb};
 use crate::output::tests::{clip, encode, noise, picture};
-use crate::output::{Clip, Frame};
+use crate::output::{Clip, Encoder, Frame, OutputError};
 
 const SIDE: u32 = 160;
 
@@ -86,6 +86,21 @@ fn a_dark_gradient_after_a_colourful_frame_keeps_every_level() {
     assert_eq!(errors(&frames[1], &round_trip(&frames)[1]).max(), Some(0));
 }
 
+/// From a distance the eye sees the mean of a block, which a band shifts as a whole.
+#[test]
+fn a_dark_gradient_of_two_hues_has_no_bands() {
+    let frames = animate(1, |x, y, _| [x as u8 / 2, 10, y as u8 / 2]);
+    let (shown, side) = (round_trip(&frames).remove(0), SIDE as usize);
+    let bias = |block: usize| {
+        let corner = block / (side / 4) * 4 * side + block % (side / 4) * 4;
+        let error = |at: usize| f64::from(shown[at][0]) - f64::from(frames[0].pixels[at][0]);
+        (0..16).map(|n| error(corner + n / 4 * side + n % 4)).sum::<f64>() / 16.0
+    };
+    let blocks = side * side / 16;
+    let spread = ((0..blocks).map(|block| bias(block).powi(2)).sum::<f64>() / blocks as f64).sqrt();
+    assert!(spread < 0.7, "blocks are off by {spread} levels");
+}
+
 #[test]
 fn one_late_pixel_gets_its_colour() {
     for spot in 0..4 {
@@ -115,6 +130,41 @@ fn unchanged_pixels_cost_little() {
     let frames = animate(10, |x, y, t| random_colour(if x == y { t } else { noise(x + y * SIDE) % 200 }));
     let size = |frames| gif(&clip(SIDE, SIDE, 10), frames).len();
     assert!(size(&frames) < 2 * size(&frames[..1]));
+}
+
+/// Grain that changes, but for a strip that stands still and a square that leaves the background behind it.
+fn grainy(x: u32, y: u32, t: u32) -> Rgb {
+    let grain = |t| [noise(x + y * SIDE + t * SIDE * SIDE) as u8 / 2 + 20; 3];
+    match y {
+        ..40 => grain(0),
+        40..60 if x / 20 != t => clip(1, 1, 1).background,
+        _ => grain(t),
+    }
+}
+
+#[test]
+fn a_gif_that_is_made_to_fit_has_no_flicker_no_ghosts_and_bounded_errors() {
+    let (frames, clip) = (animate(8, grainy), clip(SIDE, SIDE, 8));
+    let limit = gif(&clip, &frames).len() / 2;
+    let fitted = gif(&Clip { max_bytes: Some(limit as u64), ..clip.clone() }, &frames);
+    assert!((limit * 9 / 10..=limit).contains(&fitted.len()), "{} of {limit}", fitted.len());
+    let (shown, still) = (play(&fitted), 39 * SIDE as usize);
+    assert_eq!(shown.len(), 8);
+    for (frame, (screen, _)) in frames.iter().zip(&shown) {
+        assert!(screen[..still] == shown[0].0[..still]);
+        for (&drawn, error) in frame.pixels.iter().zip(errors(frame, screen)) {
+            assert!(error <= if rgb(drawn) == clip.background { 0 } else { 3 * 16 * 16 }, "{error}");
+        }
+    }
+}
+
+#[test]
+fn fitting_can_be_interrupted() {
+    let (folder, clip) = (tempfile::tempdir().unwrap(), Clip { max_bytes: Some(9000), ..clip(SIDE, SIDE, 1) });
+    let mut encoder = Encoder::create(&folder.path().join("x.gif"), &clip).unwrap();
+    encoder.push(animate(1, grainy).remove(0)).unwrap();
+    assert!(matches!(encoder.close(|| true), Err(OutputError::Interrupted)));
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 }
 
 #[test]
@@ -151,7 +201,7 @@ fn the_pruned_search_finds_the_nearest_entry() {
 
 #[test]
 fn compression_round_trips_wherever_the_data_ends() {
-    let mut lzw = Lzw::new();
+    let mut lzw = Lzw::default();
     // Between them, these lengths end on each side of a change of code width and of a full table.
     for (colours, lengths) in [(2, 1..300), (5, 1..300), (256, 250..270), (256, 3900..4000), (3, 60_000..60_002)] {
         for length in lengths {
