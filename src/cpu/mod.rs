@@ -56,6 +56,8 @@ pub struct Cpu {
     /// The lanes that each pool's columns have room for.
     capacities: Vec<usize>,
     sorters: Vec<Sorter>,
+    /// For each pool, how many scatters have been set aside since it was sorted.
+    strays: Vec<usize>,
     /// Empty lists, kept for their memory.
     spills: Vec<Vec<Spill>>,
     /// The code of each pass, for the plans that have been prepared.
@@ -78,6 +80,7 @@ impl Cpu {
             counts: program.pools.iter().map(|pool| pool.count as usize).collect(),
             capacities: program.pools.iter().map(|pool| pool.count as usize).collect(),
             sorters: program.pools.iter().map(|_| Sorter::default()).collect(),
+            strays: vec![0; program.pools.len()],
             spills: Vec::new(),
             plans: Default::default(),
             times: None,
@@ -132,11 +135,18 @@ impl Cpu {
                     }
                 }
             }
-            if let Some((times, began)) = self.times.as_mut().zip(began) {
-                times.add(pass.stage, began.elapsed());
+            self.note_time(pass.stage, began);
+            if plan == Plan::Step && cursor.place() == 0 {
+                self.tidy()?;
             }
         }
         Ok(())
+    }
+
+    fn note_time(&mut self, stage: &'static str, began: Option<Instant>) {
+        if let Some((times, began)) = self.times.as_mut().zip(began) {
+            times.add(stage, began.elapsed());
+        }
     }
 
     fn run_once(&mut self, kernel: &Kernel) {
@@ -162,7 +172,7 @@ impl Cpu {
         let threads = self.threads.current_num_threads();
         let most = if threads == 1 { 1 } else { threads * TASKS_PER_THREAD };
         let size = length.div_ceil((lanes.next_multiple_of(BLOCK) * code.cost() / WORK_PER_TASK).clamp(1, most));
-        let size = size.next_multiple_of(grain).max(1);
+        let size = size.next_multiple_of(if size < grain { BLOCK } else { grain }).max(1);
         let bands: Vec<Range<usize>> = (0..length).step_by(size).map(|start| start..length.min(start + size)).collect();
         let task =
             |(pending, owned): (&Range<usize>, Range<f64>)| Task { pending: pending.clone(), owned, ..Task::default() };
@@ -188,7 +198,7 @@ impl Cpu {
     fn run_code(&mut self, code: &Code) -> Result<(), MachineError> {
         let (mut turns, births) = (self.divide(code), AtomicU64::new(0));
         turns.iter_mut().flatten().for_each(|task| task.outcome.spills = self.spills.pop().unwrap_or_default());
-        let Self { program, globals, sorters, buffers, setting: Setting { level, halo, .. }, .. } = self;
+        let Self { program, globals, sorters, buffers, strays, setting: Setting { level, halo, .. }, .. } = self;
         let memory = &Shared::new(buffers);
         let context = Context { level: *level, program, code, memory, globals, halo, sorters, births: &births };
         for tasks in &mut turns {
@@ -202,7 +212,10 @@ impl Cpu {
                     &code.targets,
                     tasks.iter().map(|task| &task.outcome.spills[..]).collect(),
                 );
-                tasks.iter_mut().for_each(|task| task.outcome.spills.clear());
+                let spilt: usize = tasks.iter_mut().map(|task| task.outcome.spills.drain(..).len()).sum();
+                if let Domain::Particles(pool) = code.domain {
+                    strays[pool.index()] += spilt;
+                }
             }
         }
         let mut outcomes: Vec<Outcome> = turns.into_iter().flatten().map(|task| task.outcome).collect();
@@ -250,7 +263,20 @@ impl Cpu {
         Ok(())
     }
 
+    /// Sorts any pool early whose particles have strayed so far that that has cost about as much as a sort.
+    fn tidy(&mut self) -> Result<(), MachineError> {
+        for pool in 0..self.counts.len() {
+            if self.strays[pool] > self.counts[pool] / 2 {
+                let began = self.times.is_some().then(Instant::now);
+                self.sort(PoolId::at(pool), None)?;
+                self.note_time("sort", began);
+            }
+        }
+        Ok(())
+    }
+
     fn sort(&mut self, id: PoolId, reach: Option<u32>) -> Result<(), MachineError> {
+        self.strays[id.index()] = 0;
         let (pool, count) = (&self.program.pools[id.index()], &mut self.counts[id.index()]);
         let bins = Bins::new(&self.program.space, *count, reach, self.sorters[id.index()].clumping);
         *count = self.sorters[id.index()].sort(self.setting.level, &mut self.buffers, pool, *count, bins)?;
