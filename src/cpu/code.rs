@@ -8,84 +8,14 @@ use std::collections::HashMap;
 use fearless_simd::Level;
 
 use super::fusion::{self, Fused};
-use super::loops::{Fold, Routine, Slots, routine};
+use super::instruction::{Instruction, Source};
+use super::loops::{Fold, Slots, routine};
 use super::sweep::{self, SweepCode};
-use super::taps::{Halo, Tap};
+use super::taps::Halo;
 use super::turns::TurnCode;
 use crate::ir::op::{Op, formula};
 use crate::ir::recurrence::Recurrence;
-use crate::ir::{
-    BufferId, CauseId, Domain, Effect, GlobalId, Kernel, Loop, Merge, Node, NodeId, Pool, PoolId, Tally, Varies,
-};
-
-/// What an entry of the operand table points at.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Source {
-    Register(usize),
-    Constant(u32),
-    Global(GlobalId),
-    /// The tile's row of a grid.
-    Row,
-    Round,
-    /// Takes a result that nothing reads.
-    Discard,
-    /// The tile's lanes of a buffer.
-    Window(BufferId),
-    /// Set by the tap that gives this node.
-    Tap(NodeId),
-}
-
-pub enum Instruction {
-    Compute(Routine, Slots),
-    Lane {
-        axis: u8,
-        to: usize,
-    },
-    /// Points `to` at nearby cells. At an edge they are put together in `scratch`.
-    Tap {
-        tap: Tap,
-        to: usize,
-        scratch: usize,
-    },
-    Gather {
-        buffer: BufferId,
-        index: usize,
-        to: usize,
-    },
-    Pick {
-        buffers: Vec<BufferId>,
-        choice: usize,
-        index: usize,
-        to: usize,
-    },
-    Scatter {
-        target: usize,
-        index: usize,
-        amount: usize,
-    },
-    Reduce {
-        tally: usize,
-        value: usize,
-    },
-    Stop {
-        cause: CauseId,
-        test: Fold,
-        value: usize,
-    },
-    Repeat {
-        times: usize,
-        round: usize,
-        bears: bool,
-        body: Vec<Instruction>,
-    },
-    /// Takes a word for each particle that this round bears.
-    Bear {
-        born: usize,
-        value: usize,
-    },
-    Search(usize),
-    Iterate(usize),
-}
+use crate::ir::{BufferId, CauseId, Domain, Effect, Kernel, Loop, Merge, Node, NodeId, Pool, PoolId, Tally, Varies};
 
 /// What code is compiled for.
 pub struct Setting {

@@ -8,6 +8,7 @@ mod cutter;
 mod flush;
 mod fusion;
 mod gather;
+mod instruction;
 mod lanes;
 mod level;
 mod loops;

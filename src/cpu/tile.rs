@@ -6,9 +6,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use fearless_simd::Level;
 
-use super::code::{Code, Instruction, Source};
+use super::code::Code;
 use super::flush::flushing;
 use super::gather;
+use super::instruction::{Instruction, Source};
 use super::loops::{self, Fold, Operand};
 use super::memory::{LINE, Shared, Words, prefetch};
 use super::scatter::{Spill, Target};

@@ -86,7 +86,7 @@ impl<'b> Walk<'_, 'b> {
             let (runs, crosses) = ((rows.count << split).0.u(), (columns.crosses | rows.crosses).0);
             let start = |bin: Int<Text<'b>>| body.word(sorted.starts.get(&bin.0.u())).u();
             // Bound here, these stay out of the loops.
-            _ = [0, 1].map(|axis| self.images(axis));
+            (0..2).filter(|_| sorted.in_fours).for_each(|axis| _ = self.images(axis));
             // The pool may have grown since it was sorted.
             let count = start(Int(across.count) * Int(down.count));
             body.line("var run = 0u; var other = 0u;");
