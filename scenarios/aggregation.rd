@@ -31,6 +31,9 @@ render {
   frames: 150
   every: 35
   background: #04050c
+  // The camera backs away as the crystal grows.
+  zoom: min(5, 0.5 * side / (reach + 12))
   draw ice, radius: 0.65, color: palette([#ffffff, #5fe0d8, #2a7fe0, #7a3cd0, #e0408a], age / (step + 1))
   draw wanderer, radius: 0.4, color: #56607a
+  glow 8, strength: 0.6
 }

@@ -1,4 +1,4 @@
-// An ant colony. Searchers lay a trail home and follow the trail to food; carriers do the reverse, until it runs out.
+// An ant colony. Searchers lay a trail home and follow the trail to food; carriers do the reverse, and wear the piles away.
 param side = 400 in 128..800
 param ants = 3000 in 100..20_000
 param heap = 6 in 1..50   // Food in each cell of a pile.
@@ -51,8 +51,8 @@ measure stored = sum(delivered, over: ant)
 
 render {
   size: 800x800
-  frames: 200
-  every: 14
+  frames: 160
+  every: 5
   background: #06070c
   draw to_home^0.4, levels: 0..2.5, gamma: 1.2, color: #3070ff
   draw to_food^0.4, levels: 0..1.5, gamma: 1.2, color: #ff6a20

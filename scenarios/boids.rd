@@ -1,6 +1,6 @@
 // Reynolds' boids: keep apart, match your neighbours' velocity, and make for their middle.
-param birds = 2500 in 100..20_000
-param sight = 24 in 8..60
+param birds = 3000 in 100..20_000
+param sight = 16 in 8..60
 param separation = 0.35 in 0..1
 param alignment = 0.1 in 0..0.5
 param cohesion = 0.006 in 0..0.03
@@ -17,4 +17,12 @@ species boid {
 
 force on: boid, from: boid, range: 7, pull: -separation * (1 - r / 7)
 
-render { frames: 150; every: 2; background: #0a1020; draw boid, color: hsl(angle(velocity), 0.8, 0.68), radius: 1.7 }
+render {
+  size: 800x600
+  frames: 150
+  every: 2
+  background: #070b18
+  draw boid, color: palette([#38b6ff, #7dffe0, #ffe9a0, #ff6a5a, #b05cff, #38b6ff], fract(angle(velocity) / 360deg)),
+    radius: 0.9, tail: -7 * velocity
+  glow 10, strength: 0.5
+}

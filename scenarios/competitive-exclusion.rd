@@ -1,20 +1,28 @@
-// Two hunters live on one prey. They differ only in how soon they die, and the frailer one dies out.
-param reach = 6 in 1..12
-param eat = 0.1 in 0..1
-param birth = 0.04 in 0..0.06
-param hardy_death = 0.02 in 0..0.1
-param frail_death = 0.03 in 0..0.1
+// Two hunters live on one prey. They differ only in how soon they die, and the frailer one loses ground.
+param reach = 3 in 1..12
+param eat = 0.25 in 0..1
+param birth = 0.12 in 0..0.2
+param hardy_death = 0.17 in 0..0.4
+param frail_death = 0.2 in 0..0.4
 
 world { size: 480x480 }
 
-species prey { count: 1000; color: #4cc76a; wander 3 }
-species hardy { count: 500; color: #ff7a45; wander 3 }
-species frail { count: 500; color: #6fa8ff; wander 3 }
+species prey { count: 10_000; color: #1d4a6a; wander 1.5 }
+species hardy { count: 60; color: #ff8a3c; wander 1.5 }
+species frail { count: 60; color: #6ff0ff; wander 1.5 }
 
 react hardy + prey -> hardy + hardy, range: reach, chance: eat
 react frail + prey -> frail + frail, range: reach, chance: eat
 react prey -> prey + prey, chance: birth
+react prey + prey -> prey, range: 2, chance: 0.04   // Crowding
 react hardy -> nothing, chance: hardy_death
 react frail -> nothing, chance: frail_death
 
-render { frames: 150; every: 4; background: #0b100c; draw all, radius: 2.2 }
+render {
+  size: 720x720
+  frames: 120
+  every: 3
+  background: #04060c
+  draw all, radius: 0.9
+  glow 8
+}

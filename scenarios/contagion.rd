@@ -32,4 +32,5 @@ render {
   frames: 90
   every: 3
   draw crowd[kind] / (crowd[kind] + 12), levels: 0.05..0.85, color: [#58c8ff, #ff5230][kind]
+  glow 10, strength: 0.6
 }

@@ -20,8 +20,9 @@ species mote {
 }
 
 render {
-  frames: 140
-  every: 3
+  frames: 150
+  every: 2
   background: #070716
   draw mote, color: palette([#ffffff, #ffe08a, #ff9a2e, #f0426b, #8a4cff, #1fb6ff, #7dffe0], ring), radius: girth
+  afterglow 0.8
 }

@@ -27,6 +27,7 @@ render {
   size: 800x800
   frames: 150
   skip: 100
-  draw medium, levels: 0..24, gamma: 1.6, palette: [#04060c, #0c2a44, #127a7a, #8fe3a0]
+  zoom: 1.5
+  draw medium, levels: 0..24, gamma: 1.6, palette: [#04060c, #12245a, #129a9a, #d0ffc0]
   draw gardener, color: #ffd27a, radius: 0.5
 }

@@ -26,4 +26,5 @@ render {
   frames: 100
   every: 4
   draw crowd[kind] / (crowd[kind] + 14), levels: 0.12..0.8, color: [#ff5a3c, #35e0a1, #6a7dff][kind]
+  glow 10, strength: 0.7
 }

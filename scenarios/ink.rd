@@ -20,12 +20,13 @@ substrate open { start: smoothstep(0, height / 6, min(distance_to(walls), inland
 let blown = (0.9 * speed * step, 0)
 substrate swirl { swirl = gusts * height * open * noise(position - blown, step / 400, scale: height / 5) }
 
+let dyes = [#6a4cff, #1fb6ff, #7dffe0, #fff0b0, #ff9a2e, #f0426b, #b03cd0]
 substrate ink {
   start: transparent
   advect speed * (stream + rotate(uphill(swirl, distance: 1, sensors: 4), 90deg) * 2)
   let lane = 9 * position.y / height
-  let dye = if abs(fract(lane) - 0.5) < 0.25 then palette(turbo, (floor(lane) + 1) / 10) else transparent
+  let dye = if abs(fract(lane) - 0.5) < 0.25 then palette(dyes, floor(lane) / 8) else transparent
   if position.x < 2 * speed { ink = dye }
 }
 
-render { size: 1120x560; frames: 120; every: 4; background: #06070c; draw ink; draw walls, color: #c8ccd8, blend: over }
+render { size: 1120x560; frames: 120; every: 4; background: #06070c; draw ink; draw walls, color: #3a4054, blend: over }

@@ -21,7 +21,8 @@ species mold {
 render {
   size: 800x800
   frames: 150
-  every: 4
-  draw trail, levels: 0..22, palette: [#05060a, #33290a, #94700f, #e8b923]
-  draw mold, color: #fff3b8, radius: 0.3, opacity: 0.6
+  every: 2
+  draw trail, levels: 0..16, palette: [#05060a, #4a1c08, #c8640c, #ffc030]
+  draw mold, color: #fff3b8, radius: 0.22
+  glow 4, strength: 0.4
 }

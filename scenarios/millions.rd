@@ -23,4 +23,5 @@ render {
   frames: 100
   every: 3
   draw trail / (trail + 30), levels: 0.02..0.95, palette: [#010308, #0b2a3d, #1b8a8a, #c9e88a, #fffff0]
+  glow 24, strength: 0.4
 }

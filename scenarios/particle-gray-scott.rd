@@ -9,10 +9,10 @@ param feed = 0.06 in 0..0.2
 world { size: 360x360 }
 
 // Where the activator has lately been, for the picture alone.
-substrate glow { blur box: 3; decay 0.08 }
+substrate warmth { blur box: 3; decay 0.08 }
 
 species fuel { count: molecules; wander 4 }
-species activator { count: 100; position: in_disc(center, 40); wander 1; deposit glow, 1 }
+species activator { count: 100; position: in_disc(center, 40); wander 1; deposit warmth, 1 }
 species waste { wander 4 }
 
 react activator + fuel -> activator + activator, range: reach, chance: convert
@@ -20,8 +20,10 @@ react activator -> waste, chance: kill
 react waste -> fuel, chance: feed
 
 render {
+  size: 720x720
   frames: 90
   every: 12
-  draw glow, levels: 0..1.2, palette: inferno
-  draw fuel, color: #3f7fd0, radius: 0.7
+  draw warmth, levels: 0..1.2, palette: inferno
+  draw fuel, color: #3f7fd0, radius: 0.5
+  draw activator, color: #fff0c0, radius: 0.5
 }

@@ -20,10 +20,14 @@ species mote {
 }
 
 render {
-  size: 400x400
+  size: 600x600
   frames: 100
   every: 30
-  // The field that they feel.
-  draw 0.022 * sum(bell(r, ring, 1), over: mote, range: ring + 3), levels: 0..1.3, palette: [#05060f, #16305e, #2c8c99]
-  draw mote, color: #ffe9b0, radius: 0.22
+  zoom: 1.4
+  // The field that they feel, and the level of it that they like.
+  let level = 0.022 * sum(bell(r, ring, 1), over: mote, range: ring + 3)
+  draw level, levels: 0..1.1, palette: [#04040c, #1c1450, #6a1f7a, #d8456a, #ffb060]
+  draw bell(level, liked, 0.03), levels: 0..1, color: #2890a0
+  draw mote, color: #fff4d0, radius: 0.17
+  glow 0.8, strength: 0.4
 }

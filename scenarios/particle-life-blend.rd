@@ -7,8 +7,17 @@ param affinity = random_matrix(kinds)
 
 world { size: 560x560; seed: 23 }
 
-species mote[kinds] { count: motes / kinds; friction: 0.25; radius: 1.6 }
+species mote[kinds] { count: motes / kinds; friction: 0.25 }
 
 force on: mote, from: mote, range: reach, pull: strength * blend(r / reach, affinity[kind, other.kind])
 
-render { frames: 120; every: 4; background: #08080f }
+render {
+  size: 720x720
+  frames: 120
+  every: 4
+  background: #05050c
+  zoom: 1.6
+  draw mote, color: palette([#ff4da6, #ffb347, #7dffb0, #30c8ff, #6a5cff, #ff6a4d], kind / (kinds - 1)),
+    radius: 1.2, tail: -4 * velocity
+  glow 10, strength: 0.9
+}

@@ -8,8 +8,16 @@ param affinity = [[link((j - i) % kinds) for j in 0..kinds] for i in 0..kinds]
 
 world { size: 560x560 }
 
-species mote[kinds] { count: motes / kinds; friction: 0.25; radius: 1.6 }
+species mote[kinds] { count: motes / kinds; friction: 0.25 }
 
 force on: mote, from: mote, range: reach, pull: strength * tent(r / reach, affinity[kind, other.kind])
 
-render { frames: 120; every: 4; background: #08080f }
+render {
+  size: 720x720
+  frames: 120
+  every: 4
+  background: #05050c
+  draw mote, color: palette([#ff3d7f, #ff8a3c, #ffe9a0, #3ce0c0, #2a8cff, #a04cff], kind / (kinds - 1)),
+    radius: 1.2, tail: -2 * velocity
+  glow 10, strength: 0.9
+}

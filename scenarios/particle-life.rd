@@ -7,8 +7,18 @@ param affinity = random_matrix(kinds)
 
 world { size: 560x560; seed: 2 }
 
-species mote[kinds] { count: motes / kinds; friction: 0.25; radius: 1.6 }
+species mote[kinds] { count: motes / kinds; friction: 0.25 }
 
 force on: mote, from: mote, range: reach, pull: strength * tent(r / reach, affinity[kind, other.kind])
 
-render { frames: 120; every: 4; background: #08080f }
+render {
+  size: 720x720
+  frames: 120
+  every: 4
+  background: #05050c
+  // The camera closes in as the creatures form.
+  zoom: 1 + 0.5 * smoothstep(0.1, 0.9, progress)
+  draw mote, color: palette([#ff4d6d, #ffc94d, #35c9a0, #38b6ff, #8a6cff, #fff0e0], kind / (kinds - 1)),
+    radius: 1.2, tail: -2 * velocity
+  glow 10, strength: 0.9
+}

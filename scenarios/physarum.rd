@@ -36,4 +36,5 @@ render {
   every: 3
   skip: 60
   draw crowd / (crowd + 14), levels: 0.08..0.95, palette: [#03040c, #14204f, #8a2a72, #f2633a, #ffc85c, #fffbe8]
+  glow 14, strength: 0.35
 }

@@ -1,7 +1,7 @@
 // The Primordial Particle System of Schmickl, Stefanec and Crailsheim. One rule for turning makes cells that divide.
 param alpha = 180deg in -180deg..180deg
 param beta = 17deg in -60deg..60deg
-param density = 0.095 in 0.04..0.12
+param density = 0.105 in 0.04..0.12
 
 world { size: 200x200 }
 
@@ -16,9 +16,10 @@ species mote {
 
 // An even number of steps a frame hides the half turn that each mote makes every step.
 render {
-  size: 500x500
+  size: 720x720
   frames: 120
   every: 16
-  background: #070b0a
-  draw mote, color: palette([#1d5c3a, #2f9e5b, #3d7bff, #ff4fd0, #ffe45e], crowd / 36), radius: 0.7
+  background: #03080a
+  draw mote, color: palette([#14565a, #1f8a80, #3d9bff, #ff4fd0, #ffe45e], crowd / 32), radius: 0.3 + crowd / 70
+  glow 4, strength: 1
 }

@@ -32,4 +32,5 @@ render {
   skip: 20
   let inks = [#ff4d6d, #2ec4ff, #ffc233, #5cf28f, #b07cff, #f0f0f0]
   draw crowd[kind] / (crowd[kind] + 8), levels: 0.05..0.8, color: inks[kind % 6]
+  glow 12, strength: 0.5
 }

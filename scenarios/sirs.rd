@@ -1,18 +1,31 @@
-// An epidemic in which immunity fades. It spreads as a front, and smoulders on behind it.
-param people = 12_000 in 2000..100_000
-param reach = 5 in 1..12
-param infect = 0.1 in 0..1
-param recover = 0.05 in 0..0.3
-param forget = 0.05 in 0..0.3
+// An epidemic in which immunity fades. It spreads as a ring, and comes back in waves wherever it has been forgotten.
+param people = 50_000 in 2000..200_000
+param reach = 3 in 1..12
+param infect = 0.3 in 0..1
+param recover = 0.25 in 0..0.5
+param immunity = 46 in 1..200   // In steps.
 
 world { size: 380x380 }
 
-species susceptible { count: people; color: #35507a; wander 1 }
-species infected { count: 10; position: in_disc(center, 8); color: #ff5a48; wander 1 }
-species recovered { color: #7be0b0; wander 1 }
+species susceptible { count: people; color: #16244a; wander 1 }
+species infected { count: 10; position: in_disc(center, 8); color: #ffb050; wander 1 }
+species recovered {
+  var left = immunity * random(0.6, 1.4)
+  left -= 1
+  wander 1
+  if left <= 0 { become susceptible }
+}
 
 react infected + susceptible -> infected + infected, range: reach, chance: infect
 react infected -> recovered, chance: recover
-react recovered -> susceptible, chance: forget
 
-render { frames: 80; every: 2; background: #0b0d14; draw all, radius: 1.4 }
+render {
+  size: 720x720
+  frames: 130
+  every: 3
+  background: #05060e
+  draw susceptible, radius: 0.8
+  draw recovered, color: palette([#16244a, #58207a, #e0305a], left / immunity), radius: 0.8
+  draw infected, radius: 0.8
+  glow 6
+}

@@ -29,5 +29,6 @@ render {
   frames: 130
   every: 2
   skip: 20
-  draw tanh(ink / 6), levels: -1..1, palette: [#7df0ff, #1468a8, #050510, #d2452c, #ffe9a8]
+  zoom: 1.5
+  draw tanh(ink / 4), levels: -1..1, palette: [#7df0ff, #1468a8, #050510, #d2452c, #ffe9a8]
 }

@@ -25,4 +25,10 @@ species wisp {
   if chance(0.008) { position = in_disc(center, side / 5); velocity = normalize(position - center) }
 }
 
-render { frames: 120; every: 3; draw ink }
+render {
+  frames: 100
+  every: 3
+  skip: 60
+  loop: 20
+  draw ink
+}

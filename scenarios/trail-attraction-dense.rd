@@ -27,6 +27,8 @@ species mote {
 }
 
 render {
+  size: 720x720
+  zoom: 1 + 0.5 * smoothstep(0.2, 0.9, progress)
   frames: 100
   every: 3
   draw crowd / (crowd + 10), levels: 0.05..0.85, palette: [#05030f, #2a1258, #b0307a, #ff9a5a, #fff7d6]

@@ -24,6 +24,8 @@ render {
   size: 768x768
   frames: 120
   every: 3
-  draw haze, palette: [#04050d, #10204a, #1f5f8f, #2fb6b0]
-  draw mote, color: palette([#fff6dc, #ffb347, #ff4f6e], length(velocity) * 2), radius: 1.1
+  zoom: 1.4
+  draw haze, palette: [#04050d, #1c1858, #1f6fbf, #30e0c8]
+  draw mote, color: palette([#fff6dc, #ffb347, #ff4f6e], length(velocity) * 2), radius: 1.2,
+    tail: -5 * velocity
 }

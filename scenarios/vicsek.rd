@@ -7,8 +7,10 @@ world { size: 600x300 }
 
 species bird {
   count: birds
+  var accord = 0
   // A particle is not its own neighbour, so its own heading is added.
   let flow = direction(heading) + sum(direction(other.heading), over: bird, range: sight)
+  accord = length(flow)
   heading = angle(flow) + jitter * random(-0.5, 0.5)
   forward 2.5
 }
@@ -16,4 +18,14 @@ species bird {
 // 1 when all fly the same way, and near 0 in disorder.
 measure order = length(mean(direction(heading), over: bird))
 
-render { frames: 100; every: 2; skip: 2000; background: #0a1020; draw bird, color: hsl(heading, 0.8, 0.65), radius: 1 }
+render {
+  size: 1000x500
+  frames: 100
+  every: 2
+  skip: 2000
+  background: #050814
+  // Those in a crowd shine, which picks out the band from the gas that it sweeps up.
+  draw bird, color: palette([#1c3f9c, #20b0d0, #ffe08a, #ff6a3c], accord / 22), radius: 0.6,
+    tail: -5 * direction(heading)
+  glow 8, strength: 0.5
+}

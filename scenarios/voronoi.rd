@@ -16,5 +16,5 @@ render {
   skip: 1
   draw gap / spacing, levels: 0..1, palette: [#fff0c0, #f08a48, #a02c6a, #301860, #080820]
   // The slope turns over at a ridge, so the curvature is strongly negative there.
-  draw -laplacian(gap), levels: 0.1..1.6, color: #bfe8ff
+  draw -laplacian(gap), levels: 0.3..1.6, color: #bfe8ff
 }

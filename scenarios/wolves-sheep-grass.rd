@@ -34,9 +34,9 @@ measure pasture = mean(grass)
 
 render {
   size: 800x800
-  frames: 200
+  frames: 110
   every: 4
-  draw grass, levels: 0..1, palette: [#1a120c, #22301a, #1f6a34]
-  draw sheep, color: #fff8e8, radius: 0.55
-  draw wolf, color: #ff4030, radius: 0.8
+  draw grass, levels: 0..1, palette: [#080610, #0c1c30, #0f5a5a, #48b878]
+  draw sheep, color: #fff0c8, radius: 0.5
+  draw wolf, color: #ff4a3c, radius: 0.9, tail: -5 * direction(heading)
 }
