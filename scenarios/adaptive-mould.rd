@@ -1,5 +1,5 @@
-// A mould whose senses depend on what it senses. Each setting runs from its first value on bare ground to its second
-// on a busy trail.
+// A mould whose senses depend on what it senses.
+// Each setting runs from its first value on bare ground to its second on a busy trail.
 param side = 640 in 128..1024
 param reach = [2, 40]
 param spread = [70deg, 15deg]

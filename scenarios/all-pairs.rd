@@ -14,11 +14,10 @@ fn law(apart, liking) = liking * exp(-apart / 60) - 2 * max(0, 1 - apart / 35)
 force on: mote, from: mote, range: all, pull: strength / motes * law(r, affinity[kind, other.kind])
 
 render {
-  size: 720x720
   frames: 120
   every: 2
   background: #05050c
-  view: (30, 340)
+  view: (30, 340)   // Where the largest body ends up.
   draw mote, color: [#ff4d6d, #ffc94d, #35e0b0, #38b6ff, #8a6cff, #ff8a4c][kind], tail: -6 * velocity
   glow 12, strength: 0.8
 }

@@ -1,4 +1,4 @@
-// An ant colony. Searchers lay a trail home and follow the trail to food; carriers do the reverse, and wear the piles away.
+// An ant colony. Searchers lay a trail home and follow the trail to food; carriers do the reverse.
 param side = 400 in 128..800
 param ants = 3000 in 100..20_000
 param heap = 6 in 1..50   // Food in each cell of a pile.

@@ -13,7 +13,7 @@ force on: mote, from: mote, range: near, pull: 0.5 * tent(r / near, attract)
 force on: mote, from: mote, range: far, pull: -repel * (1 - r / far)
 
 render {
-  size: 720x720
+  size: 540x540
   frames: 100
   every: 2
   zoom: 1 + 0.5 * smoothstep(0.2, 0.9, progress)

@@ -20,7 +20,7 @@ react complex -> ligand + receptor, rate: unbind
 measure all_ligand = count(over: [ligand, complex])
 
 render {
-  size: 720x720
+  size: 540x540
   frames: 80
   every: 2
   background: #04050a

@@ -18,11 +18,9 @@ species boid {
 force on: boid, from: boid, range: 7, pull: -separation * (1 - r / 7)
 
 render {
-  size: 800x600
-  frames: 150
+  frames: 110
   every: 2
   background: #070b18
   draw boid, color: palette([#38b6ff, #7dffe0, #ffe9a0, #ff6a5a, #b05cff, #38b6ff], fract(angle(velocity) / 360deg)),
-    radius: 0.9, tail: -7 * velocity
-  glow 10, strength: 0.5
+    radius: 1.1, tail: -7 * velocity
 }

@@ -19,7 +19,7 @@ fn beats(a, b) = (b - a) % 5 == 1 or (b - a) % 5 == 3
 react hand + hand -> hand + hand[first.kind], range: reach, chance: win, when: beats(first.kind, second.kind)
 
 render {
-  frames: 115
+  frames: 100
   every: 2
   background: #0a0a12
 }

@@ -20,5 +20,4 @@ render {
   frames: 300
   fps: 20
   draw max(alive, 0.7 * ember), levels: 0..1, gamma: 1.2, palette: inferno, smooth: false
-  glow 3, strength: 0.5
 }

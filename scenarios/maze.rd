@@ -39,7 +39,7 @@ render {
   frames: 150
   every: 12
   draw crowd / (crowd + 25), levels: 0..1, palette: [#04050a, #5a3a0c, #e0a016, #fff2b0]
+  glow 8, strength: 0.9
   draw walls, color: #1c2740, smooth: false
   draw at_food(0) or at_food(1), color: #ff5a48, blend: over
-  glow 8, strength: 0.9
 }

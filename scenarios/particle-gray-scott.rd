@@ -20,7 +20,7 @@ react activator -> waste, chance: kill
 react waste -> fuel, chance: feed
 
 render {
-  size: 720x720
+  size: 540x540
   frames: 90
   every: 12
   draw warmth, levels: 0..1.2, palette: inferno

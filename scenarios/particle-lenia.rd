@@ -1,5 +1,5 @@
-// Particle Lenia, after Mordvintsev, Niklasson and Randazzo. Each particle casts a ring-shaped field,
-// and moves toward the level of that field that it likes best, while keeping clear of the others.
+// A creature of Particle Lenia, after Mordvintsev, Niklasson and Randazzo.
+// Each particle casts a ring-shaped field, moves toward the level of it that it likes best, and keeps clear of others.
 param motes = 200 in 50..1000
 param ring = 4 in 2..6
 param liked = 0.6 in 0.2..1

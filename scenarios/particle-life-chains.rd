@@ -13,7 +13,6 @@ species mote[kinds] { count: motes / kinds; friction: 0.25 }
 force on: mote, from: mote, range: reach, pull: strength * tent(r / reach, affinity[kind, other.kind])
 
 render {
-  size: 720x720
   frames: 120
   every: 4
   background: #05050c

@@ -13,8 +13,7 @@ species mote[kinds] { count: motes / kinds; friction: 0.25 }
 force on: mote, from: mote, range: reach, pull: strength * tent(r / reach, affinity[kind, other.kind])
 
 render {
-  size: 720x720
-  frames: 120
+  frames: 90
   every: 4
   background: #05050c
   draw mote, color: palette([#3a3cd0, #20a0f0, #40e8c0, #fff0a0, #ff8a3c, #ff3060], kind / (kinds - 1)),

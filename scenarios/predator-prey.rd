@@ -7,7 +7,7 @@ param death = 0.026 in 0..0.1
 
 world { size: 800x600 }
 
-species hare { count: 50; color: #5ce8c0; radius: 3.5; wander 1 }
+species hare { count: 50; color: #5ce8c0; radius: 4.5; wander 1 }
 species fox { count: 50; wander 1; var age = 0; age += 1 }
 
 react fox + hare -> fox + fox, range: reach, chance: catch, every: 5
@@ -19,7 +19,6 @@ render {
   every: 5
   background: #060a10
   // Cubs are bright and old foxes dim, which shows the way that the hunt has gone.
-  draw fox, color: palette([#fff0b0, #ff8a3c, #d02848, #401848], age / 260), radius: 4.5
+  draw fox, color: palette([#fff0b0, #ff8a3c, #d02848, #401848], age / 260), radius: 6
   draw hare
-  glow 20, strength: 0.9
 }

@@ -16,9 +16,10 @@ species mote {
 
 // An even number of steps a frame hides the half turn that each mote makes every step.
 render {
-  size: 720x720
+  size: 540x540
   frames: 120
   every: 16
+  zoom: 1.3
   background: #03080a
   draw mote, color: palette([#14565a, #1f8a80, #3d9bff, #ff4fd0, #ffe45e], crowd / 32), radius: 0.3 + crowd / 70
   glow 4, strength: 1

@@ -27,5 +27,4 @@ render {
   zoom: keyframes(progress, [0, 0.4], [5, 1])
   draw max(alive, 0.8 * ash), levels: 0..1, gamma: 0.7,
     palette: [#05060f, #1b2a6b, #8a3a9c, #ff8a4c, #fffbe6], smooth: false
-  glow 3, strength: 0.6
 }

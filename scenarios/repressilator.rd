@@ -26,11 +26,11 @@ substrate record[3] {
 }
 
 render {
-  size: 600x600
+  size: 540x540
   frames: 121
   every: 5
   background: #06070f
-  draw all, radius: 0.035, opacity: 0.6
+  draw all, radius: 0.035, opacity: 0.3
   let out = (distance(position, center) / 13.5)^2
   draw smoothstep(0, 0.01, record[kind] - out) * (out / (record[kind] + 0.001))^3, levels: 0..1, color: inks[kind]
   glow 0.6

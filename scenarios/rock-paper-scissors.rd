@@ -16,7 +16,7 @@ react scissors + paper -> scissors + scissors, range: reach, chance: win
 react paper + rock -> paper + paper, range: reach, chance: win
 
 render {
-  size: 720x720
+  size: 540x540
   frames: 60
   fps: 10
   background: #0a0a12

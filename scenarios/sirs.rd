@@ -8,7 +8,7 @@ param immunity = 46 in 1..200   // In steps.
 world { size: 380x380 }
 
 species susceptible { count: people; color: #16244a; wander 1 }
-species infected { count: 10; position: in_disc(center, 8); color: #ffb050; wander 1 }
+species infected { count: 10; position: in_disc(center, 8); color: #ffd070; wander 1 }
 species recovered {
   var left = immunity * random(0.6, 1.4)
   left -= 1
@@ -20,12 +20,11 @@ react infected + susceptible -> infected + infected, range: reach, chance: infec
 react infected -> recovered, chance: recover
 
 render {
-  size: 720x720
-  frames: 130
+  size: 540x540
+  frames: 82
   every: 3
   background: #05060e
   draw susceptible, radius: 0.8
   draw recovered, color: palette([#16244a, #58207a, #e0305a], left / immunity), radius: 0.8
   draw infected, radius: 0.8
-  glow 6
 }

@@ -27,7 +27,6 @@ species mote {
 }
 
 render {
-  size: 720x720
   zoom: 1 + 0.5 * smoothstep(0.2, 0.9, progress)
   frames: 100
   every: 3

@@ -32,7 +32,7 @@ render {
   frames: 150
   every: 12
   draw crowd, levels: 0..20, palette: [#04070a, #0d4a4a, #52c78c, #f2ffc8]
+  glow 8, strength: 0.7
   draw walls, color: #10161f
   draw oat, color: #ff8a50, radius: 4
-  glow 8, strength: 0.7
 }

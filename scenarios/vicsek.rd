@@ -7,7 +7,7 @@ world { size: 600x300 }
 
 species bird {
   count: birds
-  var accord = 0
+  var accord = 0   // For the picture alone.
   // A particle is not its own neighbour, so its own heading is added.
   let flow = direction(heading) + sum(direction(other.heading), over: bird, range: sight)
   accord = length(flow)
@@ -19,7 +19,7 @@ species bird {
 measure order = length(mean(direction(heading), over: bird))
 
 render {
-  size: 1000x500
+  size: 800x400
   frames: 100
   every: 2
   skip: 2000
@@ -27,5 +27,4 @@ render {
   // Those in a crowd shine, which picks out the band from the gas that it sweeps up.
   draw bird, color: palette([#1c3f9c, #20b0d0, #ffe08a, #ff6a3c], accord / 22), radius: 0.6,
     tail: -5 * direction(heading)
-  glow 8, strength: 0.5
 }
