@@ -30,3 +30,19 @@ fn the_reference_page_is_current() {
     let page = std::fs::read_to_string(in_repository("docs/reference.md")).unwrap().replace('\r', "");
     assert!(page == morphogen::reference() + "\n", "run `cargo run -- reference > docs/reference.md`");
 }
+
+#[test]
+fn every_scenario_has_a_row_and_a_thumbnail_in_the_gallery() {
+    let page = std::fs::read_to_string(in_repository("docs/gallery.md")).unwrap();
+    let scenarios = scenarios_in("scenarios");
+    for path in &scenarios {
+        let name = path.file_stem().unwrap().to_str().unwrap();
+        let (link, thumbnail) = (format!("(../scenarios/{name}.rd)"), format!("images/gallery/{name}.jpg"));
+        let has_row = page.lines().any(|row| row.contains(&link) && row.contains(&thumbnail));
+        assert!(has_row, "docs/gallery.md needs a row for {name}");
+        let has_thumbnail = in_repository(&format!("docs/{thumbnail}")).is_file();
+        assert!(has_thumbnail, "run `cargo run --release --example thumbnails {name}`");
+    }
+    let thumbnails = std::fs::read_dir(in_repository("docs/images/gallery")).unwrap().count();
+    assert_eq!(thumbnails, scenarios.len(), "docs/images/gallery holds a thumbnail of no scenario");
+}
