@@ -1,5 +1,5 @@
-// Particle Lenia, after Mordvintsev, Niklasson and Randazzo. Each particle casts a ring-shaped field,
-// and moves toward the level of that field that it likes best, while keeping clear of the others.
+// A creature of Particle Lenia, after Mordvintsev, Niklasson and Randazzo.
+// Each particle casts a ring-shaped field, moves toward the level of it that it likes best, and keeps clear of others.
 param motes = 200 in 50..1000
 param ring = 4 in 2..6
 param liked = 0.6 in 0.2..1
@@ -20,10 +20,14 @@ species mote {
 }
 
 render {
-  size: 400x400
+  size: 600x600
   frames: 100
   every: 30
-  // The field that they feel.
-  draw 0.022 * sum(bell(r, ring, 1), over: mote, range: ring + 3), levels: 0..1.3, palette: [#05060f, #16305e, #2c8c99]
-  draw mote, color: #ffe9b0, radius: 0.22
+  zoom: 1.4
+  // The field that they feel, and the level of it that they like.
+  let level = 0.022 * sum(bell(r, ring, 1), over: mote, range: ring + 3)
+  draw level, levels: 0..1.1, palette: [#04040c, #1c1450, #6a1f7a, #d8456a, #ffb060]
+  draw bell(level, liked, 0.03), levels: 0..1, color: #2890a0
+  draw mote, color: #fff4d0, radius: 0.17
+  glow 0.8, strength: 0.4
 }
