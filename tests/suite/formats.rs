@@ -122,6 +122,24 @@ fn pngs_are_exact_at_each_depth_with_and_without_alpha() {
 }
 
 #[test]
+fn each_back_end_renders_the_reference_picture() {
+    if !has_ffmpeg() {
+        return;
+    }
+    let stored = |name: &str| in_repository(&format!("tests/suite/pictures/{name}"));
+    let folder = Folder::with(&std::fs::read_to_string(stored("effects.rd")).unwrap());
+    std::fs::copy(stored("effects.png"), folder.path("right.png")).unwrap();
+    let right = decode(&folder, "right.png", "rgba64le");
+    assert_eq!(right.len(), 121 * 79 * 8);
+    for backend in [Some("cpu"), gpu().map(|_| "gpu")].into_iter().flatten() {
+        for name in [format!("{backend}.png"), format!("{backend}.apng")] {
+            folder.call(&format!("render s.rd --depth 16 --backend {backend} -o {name}"), 0);
+            assert!(decode(&folder, &name, "rgba64le").ends_with(&right), "{name}");
+        }
+    }
+}
+
+#[test]
 fn a_square_that_moves_over_nothing_keeps_its_colour_and_leaves_no_smear() {
     if !has_ffmpeg() {
         return;
