@@ -19,9 +19,9 @@ species mold {
 }
 
 render {
-  size: 800x800
-  frames: 150
-  every: 2
+  size: 600x600
+  frames: 100
+  every: 3
   draw trail, levels: 0..16, palette: [#05060a, #4a1c08, #c8640c, #ffc030]
   draw mold, color: #fff3b8, radius: 0.22
   glow 4, strength: 0.4
