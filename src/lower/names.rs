@@ -169,6 +169,12 @@ impl<'g> Lowering<'g> {
             "velocity" => Value::Vector(self.velocity(name, span)?),
             "blocked" => Value::Bool(self.blocked(span)?),
             "walls" => self.read_walls(span)?,
+            "kind" if self.scope.kind.is_none() && matches!(self.scope.role, Role::Constant) => {
+                let problem = Problem::error(span, "this value is worked out once, so it cannot depend on `kind`");
+                return Err(
+                    self.fail(problem.help("for members of unequal numbers, list the particles in a `from:` table"))
+                );
+            }
             "kind" => Value::Number(self.scope.kind.ok_or_else(|| self.out_of_place(name, "a family", span))?),
             "index" => Value::Number(self.scope.particle.as_ref().and_then(|it| it.index).ok_or_else(|| {
                 let problem = Problem::error(span, "`index` is known only in the starting values of a species");

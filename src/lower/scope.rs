@@ -239,6 +239,7 @@ impl<'g> Lowering<'g> {
     /// Reports that `what` needs something that this scope lacks.
     pub fn out_of_place(&mut self, what: &str, needs: &str, span: Span) -> Failed {
         let help = match self.scope.role {
+            Role::Render if needs == "a family" => "write the expression in the `draw` of a family".to_owned(),
             _ if needs == "a family" => "a family is declared with its size, as in `species name[3] { }`".to_owned(),
             Role::Constant => "this value is worked out once, before the run".to_owned(),
             Role::Global if needs == "a particle" => format!("name the particles, as in `mean({what}, over: ...)`"),
@@ -247,7 +248,6 @@ impl<'g> Lowering<'g> {
                 format!("a source has no reactant; use a measure, or `sample({what}, point)` for a substrate")
             }
             Role::Reaction => format!("say whose it is, as in `first.{what}`"),
-            Role::Render if needs == "a family" => "write the expression in the `draw` of a family".to_owned(),
             _ => "use it in the rules of a species".to_owned(),
         };
         self.fail(Problem::error(span, format!("`{what}` needs {needs}, and there is none here")).help(help))

@@ -135,7 +135,8 @@ fn light_beyond_white_pales_smoothly_and_keeps_its_hue() {
     let text = "world { size: 200x1 }\nspecies p { count: 30_000; position: (200 * sqrt(index / 30_000), 0.5); radius: 3; color: #f40 }
         render { draw p, blend: add, opacity: 0.005 }";
     let pixels = &painted(&compile(text), 0, &fast_engines()).pixels[5..190];
-    assert!(pixels.windows(2).all(|pair| (0..3).all(|at| pair[1][at].abs_diff(pair[0][at]) < 12)));
+    // The dots add 0.13 more light to each pixel than to the last, and no channel may rise faster.
+    assert!(pixels.windows(2).all(|pair| (0..3).all(|at| (light(pair[1][at]) - light(pair[0][at])).abs() < 0.15)));
     assert!(pixels.iter().all(|it| it[0] > it[1] && it[1] > it[2]));
     assert!(pixels[5][2] == 0 && pixels[184][2] > 230, "{:?}", pixels[184]);
 }

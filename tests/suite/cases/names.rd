@@ -163,3 +163,8 @@ param bad = oops
 //          ^^^^ error: nothing is named `oops`
 species ant { count: bad; forward bad * 2 }
 measure m = bad
+
+=== a-count-for-each-member
+species ant[2] { count: [20, 10][kind] }
+//                               ^^^^ error: this value is worked out once, so it cannot depend on `kind`
+//                               help: for members of unequal numbers, list the particles in a `from:` table
