@@ -7,6 +7,7 @@ use std::process::Command;
 use morphogen::{Clip, Compromise, Encoder, Existing, Frame};
 
 use crate::command::{ANTS, Folder};
+use crate::harness::{gpu, in_repository};
 
 /// Noise that changes at every frame, which no format can make small.
 const SNOW: &str = "
