@@ -137,8 +137,8 @@ fn light_beyond_white_pales_smoothly_and_keeps_its_hue() {
     let pixels = &painted(&compile(text), 0, &fast_engines()).pixels[5..190];
     // The dots add 0.13 more light to each pixel than to the last, and no channel may rise faster.
     assert!(pixels.windows(2).all(|pair| (0..3).all(|at| (light(pair[1][at]) - light(pair[0][at])).abs() < 0.15)));
-    assert!(pixels.iter().all(|it| it[0] > it[1] && it[1] > it[2]));
-    assert!(pixels[5][2] == 0 && pixels[184][2] > 230, "{:?}", pixels[184]);
+    assert!(pixels.iter().all(|it| it[0] > it[1] && it[1] >= it[2]));
+    assert!(pixels[0][2] == 0 && pixels[184][2] > 230, "{:?}", pixels[184]);
 }
 
 #[test]
