@@ -79,7 +79,7 @@ fn no_mutant_breaks_the_checker() {
     let named = reference.split('`').skip(1).step_by(2).flat_map(tokens);
     let vocabulary: Vec<&str> = named.chain(tokens(&sound)).filter(|token| *token != " ").collect();
     let mut compiled = 0;
-    for seed in seeds(1000) {
+    for seed in seeds(2000) {
         let mut dice = Dice(seed);
         let original = if seed % 2 == 0 { &sound } else { &faulty[dice.below(faulty.len())] };
         let text = mutant(original, &vocabulary, &mut dice);
