@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::code::Code;
-use super::cutter::{Cutter, reached};
+use super::cutter::Cutter;
 use super::sweep::body_nodes;
 use crate::ir::op::Op;
 use crate::ir::search::{FoldKind, PairPart, Sweep};
@@ -74,8 +74,8 @@ impl CrowdCode {
         let mut lanes = wants_lanes.then(|| cutter.array());
         let (mut others, mut repeating, mut rows) = (Vec::new(), Vec::new(), Vec::new());
         let mut arrays: BTreeMap<NodeId, BufferId> = BTreeMap::new();
-        let in_body = reached(kernel, operands(), |id| is_given(id) || is_row(id));
-        let in_rows = reached(kernel, in_body.iter().copied().filter(|&id| is_row(id)), is_given);
+        let in_body = kernel.reachable(operands(), |id| is_given(id) || is_row(id));
+        let in_rows = kernel.reachable(in_body.iter().copied().filter(|&id| is_row(id)), is_given);
         for &id in in_body.iter().chain(in_rows.iter().filter(|&&id| varies[id.index()] != Varies::ByPair)) {
             if arrays.contains_key(&id) {
                 continue;
@@ -129,7 +129,9 @@ fn group_folds(cutter: &Cutter, sweep: &Sweep) -> Vec<([usize; 2], Vec<NodeId>)>
         _ => None,
     };
     let scale_along = |at: usize, axis: u8| match node(sweep.folds[at].0.terms()[0]) {
-        Node::Apply { op: Op::Term, args: [value, scale, ..], .. } if is_offset(cutter.kernel, value, axis) => {
+        Node::Apply { op: Op::Term, args: [value, scale, ..], .. }
+            if cutter.kernel.offset_axis(value) == Some(axis) =>
+        {
             Some(scale).filter(|_| sweep.folds[at].0.kind == FoldKind::Sum)
         }
         _ => None,
@@ -165,12 +167,8 @@ fn by_kind(cutter: &Cutter, sweep: &Sweep, tags: Option<BufferId>) -> Vec<bool> 
     marks
 }
 
-fn is_offset(kernel: &Kernel, id: NodeId, axis: u8) -> bool {
-    matches!(kernel.nodes[id.index()], Node::Pair { part, .. } if part == PairPart::Offset(axis))
-}
-
 /// Whether a node is the square of the pair's offset.
 fn is_squared(kernel: &Kernel, id: NodeId) -> bool {
     matches!(kernel.nodes[id.index()], Node::Apply { op: Op::Squared, args: [x, y, ..], .. }
-        if is_offset(kernel, x, 0) && is_offset(kernel, y, 1))
+        if [x, y].map(|it| kernel.offset_axis(it)) == [Some(0), Some(1)])
 }

@@ -1,6 +1,6 @@
 //! Cuts what varies by pair or by turn out of a kernel, as code of its own over a task's private arrays.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use super::code::{Code, Setting};
 use crate::ir::{BufferId, Domain, Effect, Kernel, Node, NodeId, Varies};
@@ -28,7 +28,7 @@ impl Cutter<'_> {
     /// Code that leaves each of `outputs` in its array. It starts from `given`, whose nodes may read the first.
     pub fn code(&self, outputs: &[(NodeId, BufferId)], given: &[(NodeId, Node)], first: Node) -> Code {
         let given: HashMap<NodeId, Node> = given.iter().copied().collect();
-        let ids = reached(self.kernel, outputs.iter().map(|output| output.0), |id| given.contains_key(&id));
+        let ids = self.kernel.reachable(outputs.iter().map(|output| output.0), |id| given.contains_key(&id));
         let local = |id: NodeId| NodeId::at(1 + ids.partition_point(|&other| other < id));
         let node = |id: &NodeId| match given.get(id) {
             Some(node) => *node,
@@ -40,15 +40,4 @@ impl Cutter<'_> {
         // Private arrays are always in the cache.
         Code { streams: Vec::new(), ..Code::new(&kernel, self.setting) }
     }
-}
-
-/// `roots` and what they depend on, in order, not looking past nodes that are `given`.
-pub fn reached(kernel: &Kernel, roots: impl Iterator<Item = NodeId>, given: impl Fn(NodeId) -> bool) -> Vec<NodeId> {
-    let (mut pending, mut found): (Vec<NodeId>, _) = (roots.collect(), BTreeSet::new());
-    while let Some(id) = pending.pop() {
-        if found.insert(id) && !given(id) {
-            pending.extend(kernel.nodes[id.index()].inputs());
-        }
-    }
-    found.into_iter().collect()
 }

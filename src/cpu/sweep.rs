@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::code::{Code, Setting};
 use super::crowd_code::CrowdCode;
-use super::cutter::{Cutter, reached};
+use super::cutter::Cutter;
 use crate::ir::op::Op;
 use crate::ir::search::{FoldKind, PairPart, Sweep};
 use crate::ir::{BufferId, Kernel, Node, NodeId, PoolId, Varies};
@@ -58,7 +58,7 @@ impl SweepCode {
 
 /// The nodes that a sweep's terms need: those that vary by pair, and those that they read from the lane.
 pub fn body_nodes(kernel: &Kernel, varies: &[Varies], sweep: &Sweep) -> Vec<NodeId> {
-    reached(kernel, sweep.folds.iter().flat_map(|(fold, _)| fold.terms()), |id| {
+    kernel.reachable(sweep.folds.iter().flat_map(|(fold, _)| fold.terms()), |id| {
         varies[id.index()] != Varies::ByPair
             || matches!(kernel.nodes[id.index()], Node::Pair { .. } | Node::Other { .. })
     })

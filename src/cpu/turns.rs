@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::code::{Code, Setting};
-use super::cutter::{Cutter, reached};
+use super::cutter::Cutter;
 use super::loops::{self, Fold, Operand, load, store};
 use super::tile::Worker;
 use crate::ir::recurrence::Recurrence;
@@ -28,7 +28,7 @@ pub struct TurnCode {
 /// What a recurrence reads of the lane.
 pub fn lane_inputs(kernel: &Kernel, varies: &[Varies], of: &Recurrence) -> Vec<NodeId> {
     let is_fixed = |id: NodeId| varies[id.index()] != Varies::ByTurn;
-    reached(kernel, of.inputs.into_iter(), is_fixed).into_iter().filter(|&id| is_fixed(id)).collect()
+    kernel.reachable(of.inputs, is_fixed).into_iter().filter(|&id| is_fixed(id)).collect()
 }
 
 impl TurnCode {
@@ -39,7 +39,7 @@ impl TurnCode {
         let (again, lanes) = (cutter.array(), cutter.array());
         let (mut inputs, mut moves, mut results) = (Vec::new(), vec![(lanes, lanes)], Vec::new());
         let (mut given, mut outputs) = (Vec::new(), vec![(of.again(), again)]);
-        let read = reached(kernel, of.roots(), |id| varies[id.index()] != Varies::ByTurn);
+        let read = kernel.reachable(of.roots(), |id| varies[id.index()] != Varies::ByTurn);
         for (at, start, next) in of.slots() {
             let (before, after) = (cutter.array(), cutter.array());
             let carried = read.iter().find(|id| kernel.nodes[id.index()] == Node::Carried(at as u8));

@@ -73,8 +73,7 @@ pub fn unwind<W: Word>(x: Float<W>, period: Float<W>, inverse: Float<W>) -> Floa
 /// A coordinate moved by at most `extent`, round a ring of that length.
 #[inline(always)]
 pub fn wrap<W: Word>(from: Int<W>, by: Float<W>, extent: Int<W>) -> Int<W> {
-    let to = from + by.truncate();
-    to.umin(to + extent).umin(to - extent)
+    (from + by.truncate()).wrapped(extent)
 }
 
 /// The place in a grid of the cell that holds a point.

@@ -1,12 +1,13 @@
 //! Builds expressions, sharing equal ones and folding constants as it goes.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::bounds::Bounds;
+use super::kernel::reachable;
 use super::op::{MAX_ARGS, Op};
 use super::word::{Float, Int, Mask, flushed};
-use super::{Node, NodeId, Varies};
+use super::{BufferId, Node, NodeId, Varies};
 
 /// An arena of nodes. Each points only at earlier ones.
 #[derive(Default)]
@@ -81,18 +82,13 @@ impl Graph {
         Mask(self.literal(u32::from(value).wrapping_neg()))
     }
 
+    pub fn gather<'g>(&'g self, buffer: BufferId, index: I<'g>) -> Val<'g> {
+        self.add(Node::Gather { buffer, index: index.0.id })
+    }
+
     /// `roots` and all that they depend on, in order, not looking inside nodes that are `opaque`.
     pub fn reachable(&self, roots: impl IntoIterator<Item = NodeId>, opaque: impl Fn(Val) -> bool) -> Vec<NodeId> {
-        let mut seen = HashSet::new();
-        let mut pending: Vec<NodeId> = roots.into_iter().collect();
-        while let Some(id) = pending.pop() {
-            if seen.insert(id) && !opaque(self.get(id)) {
-                pending.extend(self.get(id).node().inputs());
-            }
-        }
-        let mut ids: Vec<NodeId> = seen.into_iter().collect();
-        ids.sort_unstable();
-        ids
+        reachable(roots, |id| (!opaque(self.get(id))).then(|| self.get(id).node()))
     }
 
     /// `root` with each node in `replaced` exchanged for its entry there. What is rebuilt is added to `replaced`.

@@ -1,5 +1,7 @@
 //! Kernels: straight-line scalar code that runs once per lane of a domain.
 
+use std::collections::HashSet;
+
 use super::op::{MAX_ARGS, Op};
 use super::recurrence::Recurrence;
 use super::search::{Fold, PairPart, Search};
@@ -329,6 +331,16 @@ impl Kernel {
         self.nodes.iter().filter_map(Node::buffer).chain(written).filter(|&buffer| seen.insert(buffer)).collect()
     }
 
+    /// `roots` and what they depend on, in order, not looking past nodes that are `given`.
+    pub fn reachable(&self, roots: impl IntoIterator<Item = NodeId>, given: impl Fn(NodeId) -> bool) -> Vec<NodeId> {
+        reachable(roots, |id| (!given(id)).then(|| self.nodes[id.index()]))
+    }
+
+    /// The axis, if this node is a component of a pair's offset.
+    pub fn offset_axis(&self, id: NodeId) -> Option<u8> {
+        if let Node::Pair { part: PairPart::Offset(axis), .. } = self.nodes[id.index()] { Some(axis) } else { None }
+    }
+
     /// Whether each node is one of `roots`, or something that they depend on.
     pub fn needed_by(&self, roots: impl IntoIterator<Item = NodeId>) -> Vec<bool> {
         self.needed_in(Varies::Never, roots)
@@ -368,4 +380,19 @@ impl Kernel {
             values.push(value);
         }
     }
+}
+
+/// `roots` and what they depend on, in order. `open` gives each node that is to be looked inside.
+pub(super) fn reachable(roots: impl IntoIterator<Item = NodeId>, open: impl Fn(NodeId) -> Option<Node>) -> Vec<NodeId> {
+    let (mut seen, mut pending) = (HashSet::new(), Vec::from_iter(roots));
+    while let Some(id) = pending.pop() {
+        if seen.insert(id)
+            && let Some(node) = open(id)
+        {
+            pending.extend(node.inputs());
+        }
+    }
+    let mut ids = Vec::from_iter(seen);
+    ids.sort_unstable();
+    ids
 }

@@ -190,6 +190,11 @@ impl<W: Word> Float<W> {
     }
 
     #[inline(always)]
+    pub fn ceil(self) -> Self {
+        -(-self).floor()
+    }
+
+    #[inline(always)]
     pub fn abs(self) -> Self {
         Self(self.0.fabs())
     }
@@ -221,6 +226,13 @@ impl<W: Word> Int<W> {
     #[inline(always)]
     pub fn as_float(self) -> Float<W> {
         Float(self.0)
+    }
+
+    /// Its place on a ring of `length`, which it may miss by one turn either way.
+    #[inline(always)]
+    pub fn wrapped(self, length: impl Operand<Self, W>) -> Self {
+        let length = self.like(length);
+        self.umin(self + length).umin(self - length)
     }
 
     /// Whether `0 <= self < limit`.

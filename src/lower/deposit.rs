@@ -77,7 +77,7 @@ impl<'g> Lowering<'g> {
 
     /// Where the cell that holds `point` is, for one of `members` that share a grid.
     pub fn landing_index(&self, point: &[I<'g>], member: I<'g>, members: usize) -> I<'g> {
-        let (shift, stride) = (self.world.shift.clamp(0, 31) as u32, self.world.shape().stride);
+        let (shift, stride) = (self.world.cell_shift(), self.world.shape().stride);
         intrinsic::cell(point[0], point[1], member.like(shift), member.like(stride * members as u32)) + member * stride
     }
 

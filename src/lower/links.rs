@@ -20,20 +20,6 @@ pub struct Traits {
     pub is_pushed: bool,
 }
 
-/// The statements of a block and of the blocks inside it.
-fn statements(block: &Block) -> Vec<&Statement> {
-    let mut all = Vec::new();
-    for statement in &block.statements {
-        match statement {
-            Statement::If { branches, otherwise } => {
-                all.extend(branches.iter().map(|it| &it.1).chain(otherwise).flat_map(statements))
-            }
-            _ => all.push(statement),
-        }
-    }
-    all
-}
-
 fn link(traits: &mut [Traits], members: &[usize]) {
     let groups: Vec<usize> = members.iter().map(|&member| traits[member].group).collect();
     let first = groups.iter().copied().min().unwrap_or(0);
@@ -53,7 +39,7 @@ impl<'g> Lowering<'g> {
         let mut traits: Vec<Traits> =
             (0..self.species.len()).map(|group| Traits { group, ..Traits::default() }).collect();
         for (own, species) in self.species.iter().enumerate() {
-            for statement in statements(&species.group.block) {
+            for statement in species.group.block.flattened() {
                 let Statement::Rule(call) = statement else { continue };
                 let verb = call.name.text.as_str();
                 traits[own].changes |= matches!(verb, "die" | "become" | "spawn");
@@ -74,10 +60,11 @@ impl<'g> Lowering<'g> {
         }
         for reaction in &self.outline.reactions {
             let members = self.mentioned(reaction.reactants.iter().chain(&reaction.products));
-            let mut assigned = reaction.body.iter().flat_map(statements).filter_map(|statement| match statement {
-                Statement::Assign { target, .. } => Some(self.sources.text(target.span)),
-                _ => None,
-            });
+            let mut assigned =
+                reaction.body.iter().flat_map(Block::flattened).filter_map(|statement| match statement {
+                    Statement::Assign { target, .. } => Some(self.sources.text(target.span)),
+                    _ => None,
+                });
             let pushes = assigned.any(|target| target.split(['.', ' ']).any(|word| word == "velocity"));
             for &member in &members {
                 (traits[member].changes, traits[member].is_made) = (true, true);

@@ -77,7 +77,7 @@ impl<'g> Lowering<'g> {
         self.overlays.laid.insert(key, overlay);
         let [x, y] = [0, 1].map(|axis| {
             let cell = if by_cell {
-                point[axis] >> self.world.shift.clamp(0, 31) as u32
+                point[axis] >> self.world.cell_shift()
             } else {
                 let per_quantum = cells[axis] as f32 / self.world.space.extent[axis] as f32;
                 (point[axis].to_float() * per_quantum).truncate().umin(cells[axis] - 1)

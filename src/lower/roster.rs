@@ -8,11 +8,11 @@ use super::{Failed, Lowered, Lowering};
 use crate::check::{listed, suggestion};
 use crate::diagnostic::{Problem, Span};
 use crate::input::Sheet;
+use crate::ir::Node;
 use crate::ir::bounds::Bounds;
 use crate::ir::graph::{I, Val};
 use crate::ir::op::intrinsic;
 use crate::ir::word::{Float, Int, flushed};
-use crate::ir::{Buffer, Node};
 use crate::syntax::ast::{Expr, Group, Statement};
 
 const BUILT_IN: [&str; 7] = ["species", "kind", "x", "y", "heading", "vx", "vy"];
@@ -150,7 +150,7 @@ impl<'g> Lowering<'g> {
     }
 
     fn by_row(&mut self, words: Vec<u32>, row: I<'g>) -> Val<'g> {
-        let table = self.storage.buffer(Buffer::Table(words));
+        let table = self.table(words);
         self.graph.add(Node::Lookup { table, index: row.0.id })
     }
 

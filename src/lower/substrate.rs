@@ -137,7 +137,7 @@ impl<'g> Lowering<'g> {
         };
         value.map_words(&mut |cell, _| {
             let buffer = self.storage.materialise(cell, self.cells());
-            Float(self.graph.add(Node::Gather { buffer, index: index.0.id })).assume(cell.bounds()).0
+            Float(self.graph.gather(buffer, index)).assume(cell.bounds()).0
         })
     }
 

@@ -92,8 +92,13 @@ impl World {
         point.iter().zip(&self.size).map(along).collect()
     }
 
+    /// What turns a coordinate into the number of its cell.
+    pub fn cell_shift(&self) -> u32 {
+        self.shift.clamp(0, 31) as u32
+    }
+
     pub fn quanta_per_cell(&self) -> f32 {
-        (1u32 << self.shift.clamp(0, 31)) as f32
+        (1u32 << self.cell_shift()) as f32
     }
 
     /// The centre of the cell that holds a point.
@@ -111,7 +116,7 @@ impl World {
     /// The place in a grid of the cell that holds a point.
     pub fn cell_index<'g>(&self, point: &[I<'g>]) -> I<'g> {
         let [x, y] = [point[0], point[1]];
-        intrinsic::cell(x, y, x.like(self.shift.clamp(0, 31) as u32), x.like(self.shape().stride))
+        intrinsic::cell(x, y, x.like(self.cell_shift()), x.like(self.shape().stride))
     }
 
     /// Likewise, as one instruction if the point is only an offset on a torus from another.
@@ -126,16 +131,7 @@ impl World {
         let Some(((x, dx, width), (y, dy, height))) = wrapped(point[0]).zip(wrapped(point[1])) else {
             return self.cell_index(point);
         };
-        intrinsic::cell_at(
-            x,
-            y,
-            dx,
-            dy,
-            width,
-            height,
-            x.like(self.shift.clamp(0, 31) as u32),
-            x.like(self.shape().stride),
-        )
+        intrinsic::cell_at(x, y, dx, dy, width, height, x.like(self.cell_shift()), x.like(self.shape().stride))
     }
 
     /// Moves a coordinate `by` quanta, as far as that may be. With `Absorb` it may end outside.

@@ -47,6 +47,20 @@ impl Statement {
 }
 
 impl Block {
+    /// Its statements, with those of each branch in place of an `if`.
+    pub fn flattened(&self) -> Vec<&Statement> {
+        let mut all = Vec::new();
+        for statement in &self.statements {
+            match statement {
+                Statement::If { branches, otherwise } => {
+                    all.extend(branches.iter().map(|it| &it.1).chain(otherwise).flat_map(Self::flattened))
+                }
+                _ => all.push(statement),
+            }
+        }
+        all
+    }
+
     /// The statements that run each step.
     pub fn rules(&self) -> impl Iterator<Item = &Statement> {
         self.statements.iter().filter(|it| !matches!(it, Statement::Property { .. } | Statement::Var { .. }))

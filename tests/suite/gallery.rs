@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use morphogen::{Scenario, Settings};
+use morphogen::{Scenario, Settings, Simd};
 
 use crate::harness::*;
 
@@ -13,6 +13,15 @@ pub fn scenarios_in(folder: impl Into<PathBuf>) -> Vec<PathBuf> {
     paths.sort();
     let within = |path: PathBuf| if path.is_dir() { scenarios_in(path) } else { vec![path] };
     paths.into_iter().flat_map(within).filter(|path| path.extension().is_some_and(|it| it == "rd")).collect()
+}
+
+pub fn load(name: &str, params: &[&str]) -> Scenario {
+    let scenario = Scenario::load(in_repository(&format!("scenarios/{name}.rd")), &set(params));
+    scenario.unwrap_or_else(|error| panic!("{error}"))
+}
+
+pub fn after(name: &str, params: &[&str], steps: u64) -> State {
+    agreed(&load(name, params), steps, &[cpu(2, Simd::Auto)])
 }
 
 #[test]

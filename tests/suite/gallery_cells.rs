@@ -4,16 +4,8 @@ use std::collections::{HashSet, VecDeque};
 
 use morphogen::{Scenario, Simd, Simulation};
 
+use crate::gallery::{after, load};
 use crate::harness::*;
-
-fn load(name: &str, params: &[&str]) -> Scenario {
-    let scenario = Scenario::load(in_repository(&format!("scenarios/{name}.rd")), &set(params));
-    scenario.unwrap_or_else(|error| panic!("{error}"))
-}
-
-fn after(name: &str, params: &[&str], steps: u64) -> State {
-    agreed(&load(name, params), steps, &[cpu(2, Simd::Auto)])
-}
 
 /// Some counts or measures, at the start and then every `stride` steps.
 fn series<const N: usize>(scenario: &Scenario, names: [&str; N], rows: usize, stride: u64) -> Vec<[f64; N]> {
@@ -24,11 +16,6 @@ fn series<const N: usize>(scenario: &Scenario, names: [&str; N], rows: usize, st
         names.map(|name| statistics.get(name).unwrap())
     };
     (0..rows).map(row).collect()
-}
-
-#[track_caller]
-fn assert_above(larger: f64, smaller: f64) {
-    assert!(larger > smaller, "{larger} is not above {smaller}");
 }
 
 fn cell_of([x, y]: [f64; 2], width: usize) -> usize {

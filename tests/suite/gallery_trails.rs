@@ -1,13 +1,7 @@
 //! The behaviour that makes each scenario of trails what it is, mostly against the same file with its cause removed.
 
-use morphogen::{Scenario, Simd};
-
+use crate::gallery::after;
 use crate::harness::*;
-
-fn after(name: &str, params: &[&str], steps: u64) -> State {
-    let scenario = Scenario::load(in_repository(&format!("scenarios/{name}.rd")), &set(params));
-    agreed(&scenario.unwrap_or_else(|error| panic!("{error}")), steps, &[cpu(2, Simd::Auto)])
-}
 
 /// The variance over the mean of the counts in squares `width` wide. It is 1 for points that are placed at random.
 fn clumping(points: &[[f64; 2]], side: usize, width: usize) -> f64 {
@@ -20,11 +14,6 @@ fn clumping(points: &[[f64; 2]], side: usize, width: usize) -> f64 {
 
 fn apart(a: [f64; 2], b: [f64; 2]) -> f64 {
     (a[0] - b[0]).hypot(a[1] - b[1])
-}
-
-#[track_caller]
-fn assert_above(larger: f64, smaller: f64) {
-    assert!(larger > smaller, "{larger} is not above {smaller}");
 }
 
 #[test]

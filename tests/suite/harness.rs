@@ -227,6 +227,11 @@ pub fn assert_near(got: f64, right: f64, tolerance: f64) {
 }
 
 #[track_caller]
+pub fn assert_above(larger: f64, smaller: f64) {
+    assert!(larger > smaller, "{larger} is not above {smaller}");
+}
+
+#[track_caller]
 pub fn assert_all_near(got: &[f64], right: &[f64], tolerance: f64) {
     assert_eq!(got.len(), right.len());
     for (at, (got, right)) in got.iter().zip(right).enumerate() {

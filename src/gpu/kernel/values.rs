@@ -11,7 +11,7 @@ use crate::ir::{Node, NodeId, Varies};
 
 impl<'b> Writer<'b> {
     fn is_offset(&self, id: NodeId) -> bool {
-        matches!(self.kernel.nodes[id.index()], Node::Pair { part: PairPart::Offset(_), .. })
+        self.kernel.offset_axis(id).is_some()
     }
 
     /// Writes the `needed` nodes that `values` lacks, as far as they can be known `within` this loop.

@@ -72,9 +72,7 @@ impl<'g> Lowering<'g> {
     fn least_squares(&mut self, along: BufferId) -> I<'g> {
         let (graph, shape, wraps) = (self.graph, self.world.shape(), self.world.space.wraps);
         let ([x, lane], height) = ([0, 1].map(|axis| Int(graph.add(Node::Lane(axis)))), shape.height);
-        let read = |buffer: BufferId, row: I<'g>| {
-            Int(graph.add(Node::Gather { buffer, index: (row * shape.stride + x).0.id }))
-        };
+        let read = |buffer: BufferId, row: I<'g>| Int(graph.gather(buffer, row * shape.stride + x));
         let (larger, smaller) = (|a: I<'g>, b: I<'g>| a.lt(b).select(b, a), |a: I<'g>, b: I<'g>| a.lt(b).select(a, b));
         let (mut stride, mut coarser) = (RADIX.pow((height - 1).max(1).ilog(RADIX)), None);
         loop {
@@ -92,7 +90,7 @@ impl<'g> Lowering<'g> {
                     (larger(first, read(best, above)), smaller(last, below.lt(rows).select(read(best, below), beyond)));
             }
             let [_, least, row] = iterate([first, y.like(u32::MAX >> 1), first], |[row, least, best]| {
-                let across = read(along, if wraps { row.umin(row + height).umin(row - height) } else { row });
+                let across = read(along, if wraps { row.wrapped(height) } else { row });
                 let squared = across * across + (row - y) * (row - y);
                 ([row + 1, squared.umin(least), squared.lt(least).select(row, best)], row.lt(last))
             });

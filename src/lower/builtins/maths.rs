@@ -32,7 +32,7 @@ pub const FUNCTIONS: &[Function] = &[
             None => rounded(cx, args, |x| x.floor()),
         },
     },
-    Function { name: "ceil", parameters: X, help: "Rounds up", lower: |cx, args| rounded(cx, args, |x| -(-x).floor()) },
+    Function { name: "ceil", parameters: X, help: "Rounds up", lower: |cx, args| rounded(cx, args, |x| x.ceil()) },
     Function {
         name: "round",
         parameters: X,

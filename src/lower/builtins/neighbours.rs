@@ -129,7 +129,7 @@ fn nearest<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<Value<'g>> {
             wanted,
             [around.pair.squared.bits() ^ u32::MAX, tie].map(|word| included.select(word, 0)),
         );
-        let found = cx.particle_from(species, &|buffer| graph.add(Node::Gather { buffer, index: lane.0.id }));
+        let found = cx.particle_from(species, &|buffer| graph.gather(buffer, lane));
         let pair = cx.pair_of(&point, &found.position);
         let nearer = !key.equals(0) & pair.squared.lt(best.0);
         let offset =

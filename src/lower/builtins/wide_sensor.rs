@@ -129,7 +129,7 @@ impl<'g> Lowering<'g> {
         let sum = self.filter_square(cells, &weights(probe.width, |_| 1.0), self.sensor_outside());
         let mean = sum * (1.0 / probe.width.pow(2) as f32);
         let buffer = self.storage.materialise(mean.0, self.cells());
-        Float(self.graph.add(Node::Gather { buffer, index: self.world.cell_index(&probe.centre).0.id }))
+        Float(self.graph.gather(buffer, self.world.cell_index(&probe.centre)))
     }
 
     fn mean_by_cell(&mut self, args: &Args<'g>, probe: &Probe<'g>, outside: B<'g>) -> Lowered<F<'g>> {

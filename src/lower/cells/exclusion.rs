@@ -7,7 +7,7 @@ use super::Journey;
 use crate::ir::graph::{B, I};
 use crate::ir::op::intrinsic;
 use crate::ir::word::{Int, Mask, SIGN};
-use crate::ir::{BufferId, Domain, Merge, NOWHERE, Node, PoolId};
+use crate::ir::{BufferId, Domain, Merge, NOWHERE, PoolId};
 use crate::lower::particle::Particle;
 use crate::lower::plan::Task;
 use crate::lower::scope::{Role, lot};
@@ -57,7 +57,7 @@ impl<'g> Lowering<'g> {
     }
 
     fn wins(&self, bids: BufferId, cell: I<'g>, bid: I<'g>) -> B<'g> {
-        Int(self.graph.add(Node::Gather { buffer: bids, index: cell.0.id })).equals(bid) & !bid.equals(OCCUPIED)
+        Int(self.graph.gather(bids, cell)).equals(bid) & !bid.equals(OCCUPIED)
     }
 
     /// Whether the exclusive particle in scope may make a journey, which it then must, where the scope is active.

@@ -89,8 +89,7 @@ impl<'g> Lowering<'g> {
         let end = [0, 1].map(|axis| {
             let (to, extent) = (from[axis] + by[axis], self.world.space.extent[axis]);
             let mirrored = (from[axis] | (cell - 1)) - (to & (cell - 1));
-            meets[axis]
-                .select(mirrored, if self.world.space.wraps { to.umin(to + extent).umin(to - extent) } else { to })
+            meets[axis].select(mirrored, if self.world.space.wraps { to.wrapped(extent) } else { to })
         });
         (end, [0, 1].map(|axis| meets[axis].select(zero - by[axis], by[axis])), meets[0] | meets[1])
     }

@@ -82,7 +82,7 @@ impl<'g> Lowering<'g> {
         unsettled: Tally,
     ) -> [Task; 3] {
         let (graph, draws) = (self.graph, self.draws_in(applicant.draws));
-        let gather = |buffer: BufferId, index: I<'g>| Int(graph.add(Node::Gather { buffer, index: index.0.id }));
+        let gather = |buffer: BufferId, index: I<'g>| Int(graph.gather(buffer, index));
         let (mut point, mut limit, mut is_exclusive) = (vec![graph.int(0); 2], graph.int(0), graph.truth(false));
         for (id, lanes, position) in &applicant.species {
             let is_random = graph.reachable(position.iter().map(|at| at.0.id), |_| false).contains(&draws.0.id);

@@ -29,13 +29,13 @@ impl<'g> Lowering<'g> {
         let wants: Vec<B> = layers.iter().map(|(_, chosen)| self.scope.active() & *chosen).collect();
         let round = 1 + self.latest_round(&wants.iter().map(|it| it.0).chain([asked.0, amount.0]).collect::<Vec<_>>());
         self.keep_particle();
-        let (index, mut got) = (own_cell(self)?.0.id, self.graph.float(0.0));
+        let (index, mut got) = (own_cell(self)?, self.graph.float(0.0));
         for (&(layer, _), wants) in layers.iter().zip(wants) {
             self.scope.demands.push(Demand { layer, round, pool, cell: wants.select(asked, NOWHERE), amount });
             let grid = Buffer::Grid(self.world.shape());
             let buffer = *self.contests.shares.entry((layer, round)).or_insert_with(|| self.storage.buffer(grid));
             self.contests.rounds.insert(buffer, round);
-            let share = Float(self.graph.add(Node::Gather { buffer, index })).assume(Bounds::between(0.0, 1.0));
+            let share = Float(self.graph.gather(buffer, index)).assume(Bounds::between(0.0, 1.0));
             got = wants.select(share * amount, got);
         }
         Ok(got)
@@ -78,9 +78,9 @@ impl<'g> Lowering<'g> {
         let [high, largest] = [(); 2].map(|()| self.storage.accumulator(shape));
         self.storage.scatter(largest, Merge::Max, &sources(&|it| it.amount.abs().bits()));
         let rounded_up = |it: &Demand<'g>| {
-            let largest = Float(graph.add(Node::Gather { buffer: largest, index: it.cell.0.id }));
+            let largest = Float(graph.gather(largest, it.cell));
             let scale = Quantum::below(largest, WIDE_TERM_BITS).scale;
-            (-(-(it.amount * scale)).floor()).truncate()
+            (it.amount * scale).ceil().truncate()
         };
         self.storage.scatter(low, Merge::AddWide(high), &sources(&rounded_up));
         intrinsic::wide_to_float(load(low), load(high)) * Quantum::below(load(largest).as_float(), WIDE_TERM_BITS).unit

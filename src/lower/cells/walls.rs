@@ -112,12 +112,11 @@ impl<'g> Lowering<'g> {
             [(x, shape.width, y * shape.stride, 1), (y, shape.height, x, shape.stride)][axis];
         let read = |at: I<'g>| {
             let at = match outside {
-                Outside::Wrap if radius < side => at.umin(at + side).umin(at - side),
+                Outside::Wrap if radius < side => at.wrapped(side),
                 Outside::Wrap => at + side * radius - (at + side * radius) / side * side,
                 _ => at,
             };
-            let word =
-                Float(graph.add(Node::Gather { buffer, index: (at * stride + base).0.id })).assume(cells.bounds());
+            let word = Float(graph.gather(buffer, at * stride + base)).assume(cells.bounds());
             if outside == Outside::Zero { at.below(side).select(word, 0.0) } else { word }
         };
         // Mirrored at both ends, a run repeats after twice its length.

@@ -86,7 +86,7 @@ impl<'g> Lowering<'g> {
         let offsets = self.table(cells.iter().map(|&(_, y, x)| ((y + BIAS) << 8 | (x + BIAS)) as u32));
 
         let radius = (radius / self.world.cell).max(1.0).min(Float(self.graph.tuned(longest.to_bits())));
-        let inmost = (-(-(radius * radius)).floor()).truncate() - 1;
+        let inmost = (radius * radius).ceil().truncate() - 1;
         let count = Int(self.look_up(counts, inmost));
         let total = count.to_float().mul_add(radius, -Float(self.look_up(distances, inmost)));
 

@@ -88,7 +88,7 @@ impl<'g> Lowering<'g> {
         let index = (row.umin(rows) * (columns + 1) + column.umin(columns)).umin(rows * (columns + 1) - 1);
         Ok(match &stamp.entries {
             &Entries::Table(table) => Float(self.look_up(table, index)),
-            &Entries::Grid(buffer) => Float(self.graph.add(Node::Gather { buffer, index: index.0.id })),
+            &Entries::Grid(buffer) => Float(self.graph.gather(buffer, index)),
             Entries::Values(values) => self.pick(values, index, span)?.number().ok_or(Failed)?.float,
         })
     }

@@ -158,8 +158,7 @@ impl<'g> Lowering<'g> {
             + along(x, jitter, fields.width, shape.width);
         let buffer = self.storage.materialise(field.0, Domain::Grid(fields));
         let samples = self.storage.buffer(Buffer::Grid(shape));
-        let store =
-            Effect::Store { buffer: samples, value: self.graph.add(Node::Gather { buffer, index: index.0.id }).id };
+        let store = Effect::Store { buffer: samples, value: self.graph.gather(buffer, index).id };
         let exposure = [0.0, 1.0, 1.0].map(|start: f32| self.storage.global(start.to_bits()));
         self.canvas()?.meters.push((
             Meter { samples, shape, exposure, may_invert },

@@ -33,10 +33,6 @@ struct Outline<'g> {
     reach: F<'g>,
 }
 
-fn ceiling(x: F<'_>) -> F<'_> {
-    -(-x).floor()
-}
-
 /// Which line a round is in, and how far along that.
 fn place_in<'g>(round: F<'g>, line: F<'g>) -> (F<'g>, F<'g>) {
     let which = ((round + 0.5) * (line.like(1.0) / line)).floor();
@@ -44,7 +40,7 @@ fn place_in<'g>(round: F<'g>, line: F<'g>) -> (F<'g>, F<'g>) {
 }
 
 fn disc<'g>(round: F<'g>, centre: [F<'g>; 2], radius: F<'g>) -> Outline<'g> {
-    let side = ceiling(radius.mul_add(2.0, 1.0));
+    let side = radius.mul_add(2.0, 1.0).ceil();
     let (row, column) = place_in(round, side);
     let at = [(centre[0] - radius).floor() + column, (centre[1] - radius).floor() + row];
     let cover = unit(radius + 0.5 - length(&[0, 1].map(|axis| at[axis] + 0.5 - centre[axis])));
@@ -56,8 +52,8 @@ fn streak<'g>(round: F<'g>, centre: [F<'g>; 2], radius: F<'g>, tail: [F<'g>; 2])
     let is_steep = tail[1].abs().gt(tail[0].abs());
     let turned = |[x, y]: [F<'g>; 2]| [is_steep.select(y, x), is_steep.select(x, y)];
     let (centre, tail) = (turned(centre), turned(tail));
-    let (half, side) = ((radius + 0.5) * 1.415, ceiling(radius.mul_add(2.0, 1.0)));
-    let across = ceiling(half * 2.0);
+    let (half, side) = ((radius + 0.5) * 1.415, radius.mul_add(2.0, 1.0).ceil());
+    let across = (half * 2.0).ceil();
     let longest = (across.like(MAX_ROUNDS) / across).floor() - side - 1.0;
     let shortening = (longest / tail[0].abs()).min(1.0);
     let tail = tail.map(|part| part * shortening);
@@ -76,7 +72,7 @@ fn streak<'g>(round: F<'g>, centre: [F<'g>; 2], radius: F<'g>, tail: [F<'g>; 2])
     let head = unit(radius + 0.5 - length(&from));
     let cover = head.max(share.mul_add(-cover, cover));
     Outline {
-        pixels: (ceiling(tail[0].abs()) + side) * across,
+        pixels: (tail[0].abs().ceil() + side) * across,
         at: turned(at),
         cover,
         reach: tail[0].abs() + radius + 1.0,

@@ -102,9 +102,11 @@ impl<'g> Lowering<'g> {
         self.canvas = Some(self.blank_canvas(background.unwrap_or([0, 0, 0, 255])));
 
         let rules: Vec<&Statement> = self.outline.render.into_iter().flat_map(|block| block.rules()).collect();
+        let is_draw = |it: &Statement| matches!(it, Statement::Rule(call) if call.name.text == "draw");
+        let draws = self.outline.render.is_some_and(|block| block.flattened().into_iter().any(is_draw));
         let scope = self.field_scope()?;
         let (drawn, scope) = self.within(scope, |cx| {
-            let drawn = if draws_anything(&rules) { Ok(()) } else { cx.draw_everything() };
+            let drawn = if draws { Ok(()) } else { cx.draw_everything() };
             cx.run_rules(rules);
             drawn
         });
@@ -186,15 +188,4 @@ impl<'g> Lowering<'g> {
     fn paint(&mut self, light: &[F<'g>], cover: F<'g>, blend: Blend) -> Lowered<()> {
         self.canvas().map(|canvas| canvas.paint(light, cover, blend))
     }
-}
-
-fn draws_anything(statements: &[&Statement]) -> bool {
-    statements.iter().any(|statement| match statement {
-        Statement::Rule(call) => call.name.text == "draw",
-        Statement::If { branches, otherwise } => {
-            let mut blocks = branches.iter().map(|branch| &branch.1).chain(otherwise);
-            blocks.any(|block| draws_anything(&block.statements.iter().collect::<Vec<_>>()))
-        }
-        _ => false,
-    })
 }

@@ -41,7 +41,7 @@ impl<'g> Lowering<'g> {
             let (lane, ratio) = (Int(graph.add(Node::Lane(axis))).to_float(), length.like(count as f32) / length);
             let at = |within: f32, less: f32| lane.mul_add(ratio, (start.like(within) - start).mul_add(ratio, -less));
             let inside = |cell: I<'g>| match wraps {
-                true => cell.umin(cell + count).umin(cell - count),
+                true => cell.wrapped(count),
                 false => cell.lt(0).select(cell.like(0), cell.umin(count - 1)),
             };
             if !smooth {
@@ -60,7 +60,7 @@ impl<'g> Lowering<'g> {
         let weighted = |terms: Vec<(F<'g>, F<'g>)>| {
             terms[1..].iter().fold(terms[0].0 * terms[0].1, |sum, &(term, weight)| term.mul_add(weight, sum))
         };
-        let read = |x: I<'g>, y: I<'g>| Float(graph.add(Node::Gather { buffer, index: (y * source.stride + x).0.id }));
+        let read = |x: I<'g>, y: I<'g>| Float(graph.gather(buffer, y * source.stride + x));
         let row = |y: I<'g>| weighted(columns.iter().map(|&(x, weight)| (read(x, y), weight)).collect());
         weighted(rows.iter().map(|&(y, weight)| (row(y), weight)).collect())
     }

@@ -211,9 +211,8 @@ impl<'g> Lowering<'g> {
                 };
             if let Some(claim) = claims[0] {
                 let (happens, partner) = ledger.own(claim, offer);
-                let other = self.particle_from(reaction.reactants[1 - side].species, &|buffer| {
-                    self.graph.add(Node::Gather { buffer, index: partner.0.id })
-                });
+                let other = self
+                    .particle_from(reaction.reactants[1 - side].species, &|buffer| self.graph.gather(buffer, partner));
                 let [own, other] = [offer.meeting.reactants[side].clone(), other]
                     .map(|it| Particle { present: self.graph.truth(true), ..it });
                 let pair = self.pair_of(&own.position, &other.position);

@@ -172,7 +172,7 @@ impl<'g> Lowering<'g> {
             let mut agreed = always;
             for offer in offers.iter().filter(|offer| claims(offer)[0] == Some(claim)) {
                 let Some(theirs) = claims(offer)[1].map(|claim| columns[claim as usize]) else { continue };
-                let their = |buffer: BufferId| Int(graph.add(Node::Gather { buffer, index: load(partner).0.id }));
+                let their = |buffer: BufferId| Int(graph.gather(buffer, load(partner)));
                 let returned = their(theirs.event).equals(load(event) ^ 1)
                     & their(theirs.partner).equals(Int(graph.add(Node::Lane(0))));
                 agreed = (load(event) & LABEL).equals(Event::label(offer)).select(returned, agreed);
