@@ -23,8 +23,11 @@
 mod check;
 mod cpu;
 mod diagnostic;
+pub mod editor;
 mod error;
 mod gpu;
+#[cfg(feature = "import")]
+pub mod import;
 mod input;
 mod ir;
 mod lower;

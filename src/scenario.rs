@@ -58,7 +58,8 @@ impl Scenario {
         Self::compile(Path::new("scenario"), text, settings)
     }
 
-    fn compile(path: &Path, text: &str, settings: &Settings) -> Result<Self, Error> {
+    /// Compiles `text` as if it stood in the file at `path`, which need not exist: an unsaved edit, say.
+    pub fn compile(path: &Path, text: &str, settings: &Settings) -> Result<Self, Error> {
         let mut sources = Sources::default();
         let parsed = syntax::parse_file(text, sources.add(&path.display().to_string(), text).start);
         let mut problems = Vec::new();

@@ -8,6 +8,8 @@ mod command;
 mod deposits;
 mod determinism;
 mod diagnostics;
+#[cfg(feature = "cli")]
+mod editor;
 mod exclusion;
 mod expressions;
 mod fields;
@@ -19,6 +21,8 @@ mod gallery_cells;
 mod gallery_trails;
 mod harness;
 mod images;
+#[cfg(feature = "cli")]
+mod import;
 mod kinetics;
 mod lifecycle;
 mod manual;
@@ -35,9 +39,14 @@ mod reactions;
 #[cfg(feature = "cli")]
 mod recipes;
 mod sensing;
+mod solid;
 mod substrates;
+#[cfg(feature = "cli")]
+mod sweep;
 #[cfg(feature = "cli")]
 mod tables;
 mod values;
 mod walls;
+#[cfg(feature = "cli")]
+mod watch;
 mod workloads;

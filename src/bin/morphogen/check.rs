@@ -12,7 +12,7 @@ pub struct Check {
     #[arg(required = true)]
     files: Vec<PathBuf>,
     /// Overrides a param; the value is an .rd expression. Repeatable
-    #[arg(long, value_name = "NAME=VALUE", value_parser = crate::job::setting)]
+    #[arg(long, value_name = "NAME=VALUE", value_parser = crate::options::setting)]
     set: Vec<String>,
 }
 

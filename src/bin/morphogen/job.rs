@@ -7,10 +7,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use morphogen::{
-    Backend, Dump, Encoded, Encoder, Engine, Error, Existing, Monitor, PlotFile, Scenario, Settings, Simd, Simulation,
-    StatisticsFile,
+    Dump, Encoded, Encoder, Engine, Error, Existing, Monitor, PlotFile, Scenario, Settings, Simulation, StatisticsFile,
 };
 
+use crate::options::SimulationOptions;
 use crate::report::{self, Failure};
 
 /// The first Ctrl-C ends the run tidily, and a second ends it at once.
@@ -28,24 +28,8 @@ pub static MONITOR: LazyLock<Monitor> = LazyLock::new(|| {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Simulation")]
 pub struct Options {
-    /// Overrides a param; the value is an .rd expression. Repeatable
-    #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
-    set: Vec<String>,
-    /// Overrides the world's seed; `random` picks one and prints it
-    #[arg(long, value_name = "N|random", value_parser = seed)]
-    seed: Option<u64>,
-    /// What runs it; each gives the same bits
-    #[arg(long, value_enum, default_value_t)]
-    backend: Backend,
-    /// Threads to simulate and encode with [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
-    /// A cap on the CPU's instruction set
-    #[arg(long, value_enum, default_value_t, hide_short_help = true)]
-    simd: Simd,
-    /// Uses the GPU adapter with this in its name
-    #[arg(long, value_name = "NAME", hide_short_help = true)]
-    adapter: Option<String>,
+    #[command(flatten)]
+    simulation: SimulationOptions,
     /// Writes the counts and measures of each step (each frame, when rendering) as CSV
     #[arg(long, value_name = "FILE.csv")]
     stats: Option<PathBuf>,
@@ -63,24 +47,10 @@ pub struct Options {
     dump: Option<PathBuf>,
 }
 
-pub fn setting(text: &str) -> Result<String, &'static str> {
-    if text.contains('=') { Ok(text.to_owned()) } else { Err("write it as name=value") }
-}
-
-fn seed(text: &str) -> Result<u64, &'static str> {
-    if text != "random" {
-        return text.replace('_', "").parse().map_err(|_| "a seed is a whole number from 0 up, or `random`");
-    }
-    // Short enough to copy by hand.
-    let seed = rand::random_range(0..1_000_000_000);
-    report::note(format_args!("seed {seed}"));
-    Ok(seed)
-}
-
 impl Options {
     /// Compiles a scenario, and shows its warnings. No output may be one of its inputs, or another output.
     pub fn load(&self, file: &Path, picture: Option<&Path>, settings: Settings) -> Result<Scenario, Error> {
-        let scenario = Scenario::load(file, &Settings { params: self.set.clone(), seed: self.seed, ..settings })?;
+        let scenario = Scenario::load(file, &self.simulation.settings(settings))?;
         report::diagnostics(scenario.warnings());
         let resolved = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or(path.into());
         let mut taken: HashSet<PathBuf> =
@@ -105,14 +75,7 @@ impl Options {
 
     /// Opens the tables, so that a bad path is found before any work, and then starts the simulation.
     pub fn start(&self, scenario: &Scenario, steps: u64) -> Result<(Simulation, Tables), Error> {
-        let engine = Engine {
-            backend: self.backend,
-            threads: self.threads.map(usize::from),
-            simd: self.simd,
-            adapter: self.adapter.clone(),
-            planned_steps: Some(steps),
-            monitor: MONITOR.clone(),
-        };
+        let engine = Engine { planned_steps: Some(steps), ..self.simulation.engine() };
         let plotted: Vec<&str> = self.plot_y.iter().map(|name| name.trim()).collect();
         let mut tables = Tables {
             statistics: self.stats.as_ref().map(|path| StatisticsFile::create(path, scenario)).transpose()?,

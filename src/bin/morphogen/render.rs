@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::CommandFactory;
-use morphogen::{Compromise, Encoder, Error, OutputError, Settings};
+use morphogen::{Compromise, Encoder, Error, OutputError};
 
 use crate::job::{MONITOR, Options};
+use crate::options::PictureOptions;
 use crate::report::{self, Outcome};
 
 #[derive(clap::Args)]
@@ -19,40 +20,10 @@ pub struct Render {
     /// scenario's name, as a GIF]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
-    /// How many frames to render
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    frames: Option<u32>,
-    /// The picture's size in pixels
-    #[arg(long, value_name = "WxH", value_parser = size)]
-    size: Option<[u32; 2]>,
-    /// Steps before the first frame
-    #[arg(long, value_name = "N")]
-    skip: Option<u32>,
-    /// Steps per frame
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    every: Option<u32>,
-    /// Frames per second of playback
-    #[arg(long, value_name = "N")]
-    fps: Option<f64>,
-    /// Bits a channel, in a PNG, a sequence or an APNG
-    #[arg(long, value_name = "BITS", default_value = "8", value_parser = ["8", "16"])]
-    depth: String,
-    /// Gives up as little as it can to fit a GIF or a video in this size, such as 8MB or 500k
-    #[arg(long, value_name = "SIZE", value_parser = bytes)]
-    max_bytes: Option<u64>,
+    #[command(flatten)]
+    picture: PictureOptions,
     #[command(flatten)]
     options: Options,
-}
-
-fn size(text: &str) -> Result<[u32; 2], &'static str> {
-    let side = |text: &str| text.trim().parse().ok().filter(|&pixels| pixels > 0);
-    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or("write a width and a height in pixels, as in 800x600")
-}
-
-fn bytes(text: &str) -> Result<u64, &'static str> {
-    let bytes = parse_size::parse_size(text.trim()).ok().filter(|&bytes| bytes > 0);
-    bytes.ok_or("write a number of bytes, as in 8MB, 2.5MiB, 500k or 100000")
 }
 
 fn default_output(file: &Path) -> PathBuf {
@@ -75,13 +46,9 @@ impl Render {
     }
 
     fn render(&self, file: &Path) -> Result<(), Error> {
-        let (began, &Self { frames, every, skip, fps, size, max_bytes, .. }) = (Instant::now(), self);
+        let began = Instant::now();
         let output = self.output.clone().unwrap_or_else(|| default_output(file));
-        let scenario = self.options.load(
-            file,
-            Some(&output),
-            Settings { frames, every, skip, fps, size, deep: self.depth == "16", max_bytes, ..Settings::default() },
-        )?;
+        let scenario = self.options.load(file, Some(&output), self.picture.settings())?;
         let clip = scenario.clip();
         let mut encoder = Encoder::create(&output, &clip)?;
         let (label, steps) = (output.display().to_string(), scenario.rendered_steps());

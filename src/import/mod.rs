@@ -1,0 +1,1 @@
+//! Turns other tools' files into scenarios.
