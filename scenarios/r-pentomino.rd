@@ -1,6 +1,6 @@
 // The Game of Life from a pattern file. These five cells settle into 116 at generation 1103.
 param start = "r-pentomino.rle"
-param board = 300x130 // Its six gliders miss everything on a torus of this size
+param board = 300x130   // Its six gliders miss everything on a torus of this size
 param cooling = 0.004 in 0.001..0.3
 
 world { size: board }

@@ -10,8 +10,8 @@ use crate::ir::word::Int;
 use crate::ir::{GlobalId, Node};
 use crate::syntax::ast::{Expr, Name, Statement};
 
-const WORDS: [&str; 9] = ["wrap", "bounce", "absorb", "add", "over", "all", "contain", "stretch", "cover"];
-const BUILT_IN: [&str; 14] = [
+pub const WORDS: [&str; 9] = ["wrap", "bounce", "absorb", "add", "over", "all", "contain", "stretch", "cover"];
+pub const BUILT_IN: [&str; 14] = [
     "step", "time", "dt", "progress", "size", "center", "pi", "position", "heading", "velocity", "kind", "index",
     "blocked", "walls",
 ];

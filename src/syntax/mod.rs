@@ -8,6 +8,7 @@ mod declarations;
 mod expressions;
 mod layout;
 mod mistakes;
+mod pieces;
 mod precedence;
 mod reader;
 mod slips;
@@ -23,7 +24,9 @@ use pest::Parser;
 use crate::diagnostic::{Problem, Span};
 use ast::{Declaration, Expr};
 use grammar::{Grammar, Rule};
+pub use pieces::{Piece, Role, pieces};
 use reader::{Pairs, Reader};
+pub use tokens::BREAKS;
 
 mod grammar {
     #[derive(pest_derive::Parser)]
@@ -31,7 +34,7 @@ mod grammar {
     pub struct Grammar;
 }
 
-const MOST_BYTES: usize = 4 << 20;
+pub const MOST_BYTES: usize = 4 << 20;
 /// Brackets and braces inside each other. It bounds the recursion of the grammar and of the reader.
 const MOST_NESTING: usize = 64;
 /// The height of an expression's tree. It bounds the recursion of every later stage.
@@ -48,14 +51,31 @@ fn is_top_level(word: &str) -> bool {
     KEYWORDS.contains(&word) && !matches!(word, "let" | "var")
 }
 
-/// The text of a file. No more of it is read than a scenario may hold, even in UTF-16.
+/// The text of a file.
 pub fn read(path: &std::path::Path) -> Result<String, String> {
+    decode(&read_bytes(std::fs::File::open(path).map_err(|error| error.to_string())?)?)
+}
+
+/// No more is read than a scenario may hold, even in UTF-16.
+pub fn read_bytes(source: impl Read) -> Result<Vec<u8>, String> {
     let (mut bytes, most) = (Vec::new(), 2 * MOST_BYTES + 2);
-    let file = std::fs::File::open(path).and_then(|file| file.take(most as u64 + 1).read_to_end(&mut bytes));
-    match file.map_err(|error| error.to_string())? {
+    match source.take(most as u64 + 1).read_to_end(&mut bytes).map_err(|error| error.to_string())? {
         length if length > most => Err(format!("it is larger than {} MiB, the limit for a scenario", MOST_BYTES >> 20)),
-        _ => decode(&bytes),
+        _ => Ok(bytes),
     }
+}
+
+/// The bytes of `text`, with the encoding and the byte order mark of the `original` that was decoded.
+pub fn encode_like(text: &str, original: &[u8]) -> Vec<u8> {
+    let (encoding, mark) = encoding_rs::Encoding::for_bom(original).unwrap_or((encoding_rs::UTF_8, 0));
+    let mut bytes = original[..mark].to_vec();
+    // encoding_rs writes no UTF-16.
+    match encoding.name() {
+        "UTF-16LE" => bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes)),
+        "UTF-16BE" => bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes)),
+        _ => bytes.extend(text.as_bytes()),
+    }
+    bytes
 }
 
 /// Reads the bytes of a file as UTF-8, or as UTF-16 if a byte order mark says so.

@@ -4,7 +4,7 @@ use super::{MOST_PROBLEMS, is_top_level};
 use crate::diagnostic::{Problem, Span};
 
 const QUOTES: [char; 8] = ['"', '\'', '`', '“', '”', '„', '‘', '’'];
-const BREAKS: [char; 2] = ['\n', '\r'];
+pub const BREAKS: [char; 2] = ['\n', '\r'];
 const TAB_WIDTH: usize = 4;
 
 /// A word or number, a quoted text, or any other single character.

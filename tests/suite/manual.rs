@@ -5,7 +5,7 @@ use morphogen::{Scenario, Settings, Simd, Simulation};
 use crate::harness::*;
 
 /// Each block fenced as `rd`, with the line of its opening fence.
-fn snippets(page: &str) -> Vec<(usize, String)> {
+pub fn snippets(page: &str) -> Vec<(usize, String)> {
     let mut lines = page.lines().zip(1..);
     let mut found = Vec::new();
     while let Some((_, number)) = lines.find(|it| it.0.trim() == "```rd") {

@@ -52,7 +52,13 @@ pub fn note(line: impl Display) {
 
 /// A line on standard output.
 pub fn result(line: impl Display) -> Outcome {
-    match writeln!(io::stdout(), "{line}") {
+    bytes(format!("{line}\n").as_bytes())
+}
+
+/// Exactly these bytes on standard output.
+pub fn bytes(bytes: &[u8]) -> Outcome {
+    let mut out = io::stdout().lock();
+    match out.write_all(bytes).and_then(|()| out.flush()) {
         // The reader has seen enough, as `head` does.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::Engine(format!("cannot write to standard output: {error}")).into())

@@ -1,1 +1,4 @@
+//! The formatter, the language server, and the files for editors and shells.
 
+mod fmt;
+mod layout;
