@@ -34,6 +34,7 @@ mod lower;
 mod model;
 mod oracle;
 mod output;
+mod param;
 mod recipe;
 mod reference;
 mod scenario;
@@ -45,9 +46,11 @@ pub use diagnostic::Diagnostic;
 pub use error::Error;
 pub use gpu::{Adapter, adapters};
 pub use output::{Clip, Compromise, Encoded, Encoder, Existing, Frame, OutputError};
+pub use param::{Constant, Param};
 pub use recipe::Recipe;
 pub use reference::reference;
 pub use scenario::{Scenario, Settings};
 pub use sim::{
-    Backend, Dump, Engine, Grid, Hardware, Monitor, Particles, PlotFile, Simulation, Statistics, StatisticsFile,
+    Backend, Checkpoint, CheckpointFile, Dump, Engine, Grid, Handover, Hardware, Monitor, Particles, PlotFile,
+    Simulation, Statistics, StatisticsFile,
 };

@@ -55,10 +55,14 @@ impl Oracle {
     /// Adds a lane to a pool, and returns it.
     fn bear(&mut self, pool: PoolId) -> usize {
         let lane = self.counts[pool.index()];
-        self.counts[pool.index()] += 1;
-        let columns = self.buffers.iter_mut().zip(&self.program.buffers).filter(|it| *it.1 == Buffer::Column(pool));
-        columns.for_each(|(words, _)| words.resize(words.len().max(lane + 1), 0));
+        self.set_count(pool, lane + 1);
         lane
+    }
+
+    fn set_count(&mut self, pool: PoolId, lanes: usize) {
+        self.counts[pool.index()] = lanes;
+        let columns = self.buffers.iter_mut().zip(&self.program.buffers).filter(|it| *it.1 == Buffer::Column(pool));
+        columns.for_each(|(words, _)| words.resize(words.len().max(lanes), 0));
     }
 
     fn apply(&mut self, effect: &Effect, lane: usize, values: &[u32]) {
@@ -227,6 +231,16 @@ impl Machine for Oracle {
             Buffer::Column(pool) => &words[..self.counts[pool.index()]],
             _ => words,
         });
+        Ok(())
+    }
+
+    fn resize(&mut self, pool: PoolId, lanes: usize) -> Result<(), MachineError> {
+        self.set_count(pool, lanes);
+        Ok(())
+    }
+
+    fn write(&mut self, buffer: BufferId, words: &[u32]) -> Result<(), MachineError> {
+        self.buffers[buffer.index()][..words.len()].copy_from_slice(words);
         Ok(())
     }
 

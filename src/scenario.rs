@@ -8,15 +8,18 @@ use crate::lower::{self, Overrides};
 use crate::model::Model;
 use crate::output::Clip;
 use crate::syntax::ast::Name;
-use crate::{Error, Recipe, syntax};
+use crate::{Constant, Error, Param, Recipe, syntax};
 
 /// Lowering recurses as deep as definitions nest, which is more than a caller's thread may have room for.
 const LOWERING_STACK: usize = 256 << 20;
 
 /// Values to use in place of a scenario's own.
-#[derive(Clone, Debug, Default, PartialEq)]
+// Pictures and checkpoints hold these fields under these names, so none can be renamed.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
 pub struct Settings {
-    /// Each is `name=value`, where the value is an `.rd` expression.
+    /// Each is `name=value`, where the value is an `.rd` expression. Of two with one name, the later holds.
+    #[serde(rename = "set")]
     pub params: Vec<String>,
     /// Replaces the world's `seed:`.
     pub seed: Option<u64>,
@@ -43,6 +46,8 @@ pub struct Scenario {
     pub(crate) sources: Arc<Sources>,
     warnings: Arc<[Diagnostic]>,
     recipe: Arc<Recipe>,
+    /// The path, the text and the settings that it was compiled from, with the seed filled in.
+    given: Arc<(PathBuf, String, Settings)>,
 }
 
 impl Scenario {
@@ -60,11 +65,20 @@ impl Scenario {
 
     /// Compiles `text` as if it stood in the file at `path`, which need not exist: an unsaved edit, say.
     pub fn compile(path: &Path, text: &str, settings: &Settings) -> Result<Self, Error> {
+        Self::lowered(path, text, settings, false)
+    }
+
+    /// The same scenario, for a population that its own rules could not have reached.
+    pub(crate) fn recounting(&self) -> Result<Self, Error> {
+        Self::lowered(&self.given.0, &self.given.1, &self.given.2, true)
+    }
+
+    fn lowered(path: &Path, text: &str, settings: &Settings, recounts: bool) -> Result<Self, Error> {
         let mut sources = Sources::default();
         let parsed = syntax::parse_file(text, sources.add(&path.display().to_string(), text).start);
         let mut problems = Vec::new();
         let folder = path.parent().unwrap_or(path).to_owned();
-        let overrides = Overrides { folder, ..settings.overrides(&mut sources, &mut problems) };
+        let overrides = Overrides { folder, recounts, ..settings.overrides(&mut sources, &mut problems) };
         let declarations = parsed.unwrap_or_else(|faults| {
             problems.extend(faults);
             Vec::new()
@@ -83,11 +97,40 @@ impl Scenario {
             Some(model) => {
                 let settings = Settings { seed: Some(model.seed), ..settings.clone() };
                 let is_read = |name: &str| model.inputs.contains(&overrides.folder.join(name));
-                let recipe = Arc::new(Recipe::new(text, settings, is_read));
-                Ok(Self { model: Arc::new(model), sources: Arc::new(sources), warnings: diagnostics.into(), recipe })
+                let recipe = Arc::new(Recipe::new(text, settings.clone(), is_read));
+                let (given, warnings) = (Arc::new((path.to_owned(), text.to_owned(), settings)), diagnostics.into());
+                Ok(Self { model: Arc::new(model), sources: Arc::new(sources), warnings, recipe, given })
             }
             None => Err(Error::Scenario(diagnostics)),
         }
+    }
+
+    /// The same text under other settings.
+    pub fn with(&self, settings: &Settings) -> Result<Self, Error> {
+        Self::compile(&self.given.0, &self.given.1, settings)
+    }
+
+    /// The settings that it was compiled with, and its seed.
+    pub fn settings(&self) -> &Settings {
+        &self.given.2
+    }
+
+    /// Its params, in the order of the file.
+    pub fn params(&self) -> &[Param] {
+        &self.model.params
+    }
+
+    /// Whether a param takes whole numbers only, as the size of a family does. Finding out may take a compilation.
+    pub fn needs_whole(&self, name: &str) -> bool {
+        let Some(Param { value: Constant::Number(number), range, .. }) =
+            self.params().iter().find(|it| it.name == name)
+        else {
+            return false;
+        };
+        let is_top = matches!(range, Some([_, Constant::Number(hi)]) if number >= hi);
+        let mut settings = self.settings().clone();
+        settings.params.push(format!("{name}={}", number + if is_top { -0.5 } else { 0.5 }));
+        number.fract() == 0.0 && self.with(&settings).is_err()
     }
 
     /// What is legal but probably not meant.
@@ -124,7 +167,12 @@ impl Scenario {
 
     /// The steps that lead up to its last frame.
     pub fn rendered_steps(&self) -> u64 {
-        self.model.picture.timing.steps_before(self.model.picture.timing.frames - 1)
+        self.steps_before(self.model.picture.timing.frames - 1)
+    }
+
+    /// The steps that lead up to a frame, counting from 0.
+    pub fn steps_before(&self, frame: u32) -> u64 {
+        self.model.picture.timing.steps_before(frame)
     }
 }
 

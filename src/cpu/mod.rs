@@ -300,6 +300,22 @@ impl Machine for Cpu {
         Ok(())
     }
 
+    fn resize(&mut self, pool: PoolId, lanes: usize) -> Result<(), MachineError> {
+        self.reserve(pool, lanes)?;
+        self.counts[pool.index()] = lanes;
+        Ok(())
+    }
+
+    fn write(&mut self, buffer: BufferId, words: &[u32]) -> Result<(), MachineError> {
+        self.allocate(&[buffer], 0)?;
+        self.buffers[buffer.index()][..words.len()].copy_from_slice(words);
+        if let Buffer::Grid(shape) = self.program.buffers[buffer.index()] {
+            let memory = Shared::new(&mut self.buffers);
+            (0..shape.height as usize).for_each(|y| self.setting.halo.fill(&memory, &[buffer], shape, y));
+        }
+        Ok(())
+    }
+
     fn set_global(&mut self, global: GlobalId, value: u32) {
         self.globals[global.index()] = value;
     }

@@ -174,6 +174,23 @@ impl Machine for Gpu {
         self.device.fetch(encoder, &self.staging, words, visit)
     }
 
+    fn resize(&mut self, pool: PoolId, lanes: usize) -> Result<(), MachineError> {
+        if lanes > self.memory.capacities[pool.index()] {
+            self.dispatches.clear();
+            self.memory.grow((0..=pool.index()).map(|at| if at == pool.index() { lanes } else { 0 }))?;
+        }
+        self.write_global(self.layout.count(pool), lanes as u32);
+        Ok(())
+    }
+
+    fn write(&mut self, buffer: BufferId, words: &[u32]) -> Result<(), MachineError> {
+        self.memory.allocate([buffer.index()].into_iter())?;
+        let place = self.memory.places[buffer.index()];
+        self.device.write(&self.memory.heaps.buffers[place.heap], place.offset as usize, words);
+        // The queue keeps its copy of the words until it has been emptied.
+        self.device.wait(self.device.queue.submit([]))
+    }
+
     fn set_global(&mut self, global: GlobalId, value: u32) {
         self.write_global(global.index(), value);
         if global == GlobalId::STOPPED {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use super::{BufferId, GlobalId, Pass, Plan};
+use super::{BufferId, GlobalId, Pass, Plan, PoolId};
 
 /// Why a back end cannot go on, in words for the user.
 #[derive(Debug, thiserror::Error)]
@@ -17,6 +17,12 @@ pub trait Machine: Send {
 
     /// Shows `visit` the words of a buffer: a whole grid, or a word for each lane of a pool.
     fn read(&mut self, buffer: BufferId, visit: &mut dyn FnMut(&[u32])) -> Result<(), MachineError>;
+
+    /// Gives a pool so many lanes. Each of its columns must then be written.
+    fn resize(&mut self, pool: PoolId, lanes: usize) -> Result<(), MachineError>;
+
+    /// The reverse of [`read`](Self::read).
+    fn write(&mut self, buffer: BufferId, words: &[u32]) -> Result<(), MachineError>;
 
     fn set_global(&mut self, global: GlobalId, value: u32);
 

@@ -55,10 +55,11 @@ impl<'g> Lowering<'g> {
         shelf: fn(&mut Files) -> &mut Shelf<T>,
         read: fn(&Path) -> Result<T, String>,
     ) -> Lowered<Rc<T>> {
-        let contents = shelf(&mut self.files).entry(file.identity.clone()).or_insert_with(|| {
-            self.inputs.push(file.path.clone());
-            read(&file.path).map(Rc::new)
-        });
+        if !self.inputs.contains_key(&file.path) {
+            self.note_input(file.path.clone());
+        }
+        let contents =
+            shelf(&mut self.files).entry(file.identity.clone()).or_insert_with(|| read(&file.path).map(Rc::new));
         contents.clone().map_err(|cause| self.error(file.span, format!("cannot read {}: {cause}", file.name)))
     }
 

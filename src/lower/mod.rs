@@ -17,6 +17,7 @@ mod names;
 mod number;
 mod offspring;
 mod operators;
+mod origins;
 mod overlay;
 mod pairs;
 mod particle;
@@ -47,7 +48,8 @@ use crate::check::{Definition, Outline, listed, suggestion};
 use crate::diagnostic::{Problem, Sources, Span};
 use crate::ir::graph::{Graph, I};
 use crate::ir::{BufferId, Domain, Effect, NodeId, Plan, Pool, PoolId, Program, Tally};
-use crate::model::{Model, PoolColumns};
+use crate::model::Model;
+use crate::param::Param;
 use crate::syntax::ast::{Declaration, Expr, Name};
 
 /// The most steps in a run. It leaves room to add to `step` and stay exact.
@@ -76,6 +78,8 @@ pub struct Overrides {
     pub fps: Option<f64>,
     pub size: Option<[u32; 2]>,
     pub deep: bool,
+    /// Whether the particles may come from a run under other rules, and so be of any number.
+    pub recounts: bool,
 }
 
 /// All that is known so far about one scenario.
@@ -121,7 +125,9 @@ pub struct Lowering<'g> {
     /// What cells see of particles, before those move.
     looks: Vec<Task>,
     census: offspring::Census,
-    inputs: Vec<std::path::PathBuf>,
+    params: HashMap<&'g str, Param>,
+    /// The files that have been read, each with a hash of its contents.
+    inputs: BTreeMap<std::path::PathBuf, u64>,
     files: files::Files,
     overlays: overlay::Overlays,
     canvas: Option<picture::Canvas<'g>>,
@@ -161,7 +167,8 @@ pub fn lower(declarations: &[Declaration], sources: &Sources, overrides: &Overri
         walls: None,
         contests: cells::Contests::default(),
         looks: Vec::new(),
-        inputs: Vec::new(),
+        params: HashMap::new(),
+        inputs: BTreeMap::new(),
         files: files::Files::default(),
         overlays: overlay::Overlays::default(),
         census: offspring::Census::default(),
@@ -204,7 +211,8 @@ impl<'g> Lowering<'g> {
         let evictions = self.evictions().unwrap_or_default();
         let housing = evictions.iter().filter(|_| self.species.iter().any(|it| it.has_offspring)).cloned().collect();
         let reactions = self.react(&evictions);
-        let (census, overruns) = self.keep_census(limit.unwrap_or(0));
+        let alive = self.storage.global(self.pools.iter().map(|pool| pool.count).sum());
+        let (census, overruns) = self.keep_census(alive, limit.unwrap_or(0));
         let spread = self.spread();
         let (memories, remember) = self.memories();
         let painting = self.lower_picture();
@@ -255,17 +263,16 @@ impl<'g> Lowering<'g> {
             quantum: self.world.quantum(),
             cells: self.world.shape(),
             kinds,
-            pools: self
-                .pools
-                .iter()
-                .map(|pool| PoolColumns { identity: pool.identity.clone(), tag: pool.tag })
-                .collect(),
+            pools: self.pools.iter().map(pool::PoolLayout::named).collect(),
             substrates: self.substrate_names(),
             measures,
             memories,
             until: end,
             overruns,
-            inputs: std::mem::take(&mut self.inputs),
+            alive,
+            origins: self.origins()?,
+            params: self.params_in_order(),
+            inputs: std::mem::take(&mut self.inputs).into_keys().collect(),
             causes: std::mem::take(&mut self.causes),
             picture: painting.picture,
         })

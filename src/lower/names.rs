@@ -8,6 +8,7 @@ use crate::check::Definition;
 use crate::diagnostic::{Problem, Span, closest};
 use crate::ir::word::Int;
 use crate::ir::{GlobalId, Node};
+use crate::param::Param;
 use crate::syntax::ast::{Expr, Name, Statement};
 
 pub const WORDS: [&str; 9] = ["wrap", "bounce", "absorb", "add", "over", "all", "contain", "stretch", "cover"];
@@ -101,6 +102,7 @@ impl<'g> Lowering<'g> {
         let what = format!("param `{}`", name.text);
         let mut value = self.eval(default)?;
         self.require_constant(&value, &what, default.span)?;
+        let mut limits = None;
         if let Some(Value::Range(ends)) = range.map(|range| self.eval(range)).transpose()? {
             let span = range.map_or(name.span, |range| range.span);
             self.require_constant(&Value::Range(ends.clone()), "the range of a param", span)?;
@@ -112,6 +114,7 @@ impl<'g> Lowering<'g> {
             if super::operators::order(&ends[1], &ends[0]).is_some_and(|(less, _)| less.known() == Some(true)) {
                 return Err(self.error(span, format!("the range of {what} runs backwards")));
             }
+            limits = Some([0, 1].map(|end| self.plain(&ends[end].beside(&value))));
         }
         if let Some((_, given)) = self.overrides.params.iter().rfind(|(set, _)| set.text == name.text) {
             self.scope.site.1 = 0;
@@ -119,6 +122,7 @@ impl<'g> Lowering<'g> {
             value = self.typed(given, ty, &what)?;
             self.require_constant(&value, &what, given.span)?;
         }
+        self.params.insert(&name.text, Param { name: name.text.clone(), value: self.plain(&value), range: limits });
         Ok(self.tuned(&value))
     }
 

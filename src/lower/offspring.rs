@@ -196,7 +196,7 @@ impl<'g> Lowering<'g> {
     }
 
     /// Keeps count of the living, and stops the run at the rule that bore the most when they pass the limit.
-    pub fn keep_census(&mut self, limit: u32) -> (Task, Vec<CauseId>) {
+    pub fn keep_census(&mut self, alive: GlobalId, limit: u32) -> (Task, Vec<CauseId>) {
         let (graph, Census { births, deaths, floods }) = (self.graph, std::mem::take(&mut self.census));
         let (mut effects, mut causes) = (Vec::new(), floods);
         let read = |global: GlobalId| Int(graph.add(Node::Global(global)));
@@ -206,8 +206,7 @@ impl<'g> Lowering<'g> {
         let total =
             |sizes: &mut dyn Iterator<Item = I<'g>>| sizes.fold(graph.int(0), |sum, size| (sum + size).umin(1 << 29));
         let (born, died) = (total(&mut births.iter().map(|it| size(it.1))), total(&mut deaths.into_iter().map(size)));
-        let (alive, most) =
-            (self.storage.global(self.pools.iter().map(|pool| pool.count).sum()), Int(graph.tuned(limit)));
+        let most = Int(graph.tuned(limit));
         let now = read(alive) + born - died;
         let over = most.lt(now) | most.lt(born);
         let largest = births

@@ -13,6 +13,7 @@ use crate::ir::graph::{B, I, Val};
 use crate::ir::op::intrinsic;
 use crate::ir::word::{Float, Int, Mask};
 use crate::ir::{Buffer, BufferId, DEAD, Effect, Node, Pool, PoolId};
+use crate::model::PoolColumns;
 
 pub struct PoolLayout {
     /// That of its first species, which keys its random draws.
@@ -25,8 +26,9 @@ pub struct PoolLayout {
     pub kinds: u32,
     pub mortal: bool,
     pub grows: bool,
-    /// Whether any of its counts can change.
-    pub changes: bool,
+    /// Whether its size, and the count of each kind in it, are always those of the start.
+    pub keeps_total: bool,
+    pub keeps_counts: bool,
     pub position: Vec<BufferId>,
     pub heading: BufferId,
     pub velocity: Vec<BufferId>,
@@ -66,6 +68,12 @@ impl PoolLayout {
             .collect()
     }
 
+    pub fn named(&self) -> PoolColumns {
+        let &Self { tag, housed, keeps_total, keeps_counts, .. } = self;
+        let blocked = self.has_blocked.then_some(self.blocked);
+        PoolColumns { identity: self.identity.clone(), tag, blocked, housed, keeps_total, keeps_counts }
+    }
+
     pub fn finish(&self) -> Pool {
         let mortal = self.tag.filter(|_| self.mortal);
         Pool {
@@ -96,7 +104,8 @@ impl<'g> Lowering<'g> {
             (any(|it| it.is_born), any(|it| it.is_made) && members.iter().any(|it| self.species[it.0].is_exclusive));
         let is_evicted = has_newcomers || (grows && !self.outline.walls.is_empty());
         let mortal = self.world.edges == Edges::Absorb || any(|it| it.dies) || is_evicted;
-        let changes = mortal || any(|it| it.changes);
+        let keeps_total = !(mortal || grows || self.overrides.recounts);
+        let keeps_counts = keeps_total && !any(|it| it.changes);
         let mut columns = |n: usize| -> Vec<_> { (0..n).map(|_| self.storage.buffer(Buffer::Column(id))).collect() };
         self.pools.push(PoolLayout {
             name: self.species[members[0].0].group.name.text.clone(),
@@ -108,7 +117,8 @@ impl<'g> Lowering<'g> {
             kinds: tags,
             mortal,
             grows,
-            changes,
+            keeps_total,
+            keeps_counts,
             blocked: columns(1)[0],
             has_blocked: false,
             housed: has_newcomers.then(|| columns(1)[0]),

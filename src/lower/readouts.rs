@@ -10,6 +10,7 @@ use crate::ir::graph::Val;
 use crate::ir::op::intrinsic;
 use crate::ir::{Domain, Effect, GlobalId, Node};
 use crate::model::{Attribute, Encoding, Kind, Readout, Substrate};
+use crate::param::{Constant, Param, shortest};
 use crate::syntax::ast::{Group, Name};
 
 fn member_name(group: &Group, member: u32) -> String {
@@ -34,6 +35,33 @@ impl<'g> Lowering<'g> {
         definitions
     }
 
+    pub fn params_in_order(&self) -> Vec<Param> {
+        self.in_file_order().iter().filter_map(|(name, _)| self.params.get(&*name.text).cloned()).collect()
+    }
+
+    /// A value that is known by now, as the author could have written it.
+    pub fn plain(&self, value: &Value<'g>) -> Constant {
+        let floats = value.floats().unwrap_or_default();
+        let mut floats = floats.into_iter().map(|float| shortest(float.known().unwrap_or(0.0)));
+        match value {
+            Value::Number(Number { whole: Some(whole), .. }) => Constant::Number(whole.lo as f64),
+            Value::Number(_) => Constant::Number(floats.next().unwrap_or(0.0)),
+            Value::Angle(_) => Constant::Angle(floats.next().unwrap_or(0.0)),
+            Value::Bool(truth) => Constant::Bool(truth.known() == Some(true)),
+            Value::Vector(_) => Constant::Vector(floats.collect()),
+            Value::Color(_) => Constant::Color(std::array::from_fn(|_| floats.next().unwrap_or(1.0))),
+            Value::List(list) => Constant::List(list.items.iter().map(|item| self.plain(item)).collect()),
+            Value::Range(ends) => Constant::Other(format!("{}..{}", self.plain(&ends[0]), self.plain(&ends[1]))),
+            Value::Text(text) => Constant::Other(format!("\"{text}\"")),
+            Value::Word(word) => Constant::Other((*word).into()),
+            Value::Species { id, member } => {
+                let name = self.outline.species().nth(id.0).map_or("", |group| &group.name.text);
+                let member = member.map(|member| format!("[{}]", self.plain(&Value::Number(member))));
+                Constant::Other(format!("{name}{}", member.unwrap_or_default()))
+            }
+        }
+    }
+
     fn publish(&mut self, value: Val<'g>, effects: &mut Vec<Effect>) -> GlobalId {
         let global = self.storage.global(0);
         effects.push(Effect::Set { global, value: value.id });
@@ -51,7 +79,10 @@ impl<'g> Lowering<'g> {
                 let count = self.publish(count, effects);
                 let species = &self.species[id.0];
                 let (name, tag) = (member_name(species.group, member), species.first_tag + member);
-                kinds.push(Kind { name, pool: species.pool, tag, count, attributes: self.attributes(id) });
+                let listed =
+                    species.roster.as_ref().map(|it| it.rows.iter().filter(|row| row.1 == member).count() as u32);
+                let starting = listed.unwrap_or(species.total / species.kinds());
+                kinds.push(Kind { name, pool: species.pool, tag, count, starting, attributes: self.attributes(id) });
             }
         }
         kinds
@@ -60,7 +91,7 @@ impl<'g> Lowering<'g> {
     fn population(&mut self, id: SpeciesId, member: u32) -> Val<'g> {
         let species = &self.species[id.0];
         let pool = &self.pools[species.pool.index()];
-        if !pool.changes && species.roster.is_none() {
+        if pool.keeps_counts && species.roster.is_none() {
             return self.graph.tuned(species.total / species.kinds());
         }
         let is_kind = |tags| crate::ir::word::Int(self.graph.add(Node::Load(tags))).equals(species.first_tag + member);

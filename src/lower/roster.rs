@@ -81,8 +81,9 @@ impl<'g> Lowering<'g> {
         };
         let own: Vec<String> = variables(group).collect();
         let known: Vec<&str> = BUILT_IN.into_iter().chain(own.iter().map(String::as_str)).collect();
-        self.inputs.push(self.overrides.folder.join(&*file));
-        let sheet = Sheet::read(&self.inputs[self.inputs.len() - 1], &known);
+        let path = self.overrides.folder.join(&*file);
+        self.note_input(path.clone());
+        let sheet = Sheet::read(&path, &known);
         let sheet = sheet.map_err(|cause| self.error(expr.span, format!("cannot read {file}: {cause}")))?;
         let mut roster = Roster { rows: Vec::new(), sheet: Rc::new(sheet), file: file.to_string(), span: expr.span };
         roster.rows = self.rows_of(&roster, group, family).map_err(|problem| self.fail(problem))?;

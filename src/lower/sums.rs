@@ -98,7 +98,9 @@ impl<'g> Lowering<'g> {
         let size = |it: &Lanes| match it.domain {
             _ if it.included.0.literal() != Some(u32::MAX) => None,
             Domain::Grid(shape) => Some(shape.cells() as f64),
-            Domain::Particles(pool) => (!self.pools[pool.index()].grows).then(|| self.pools[pool.index()].count.into()),
+            Domain::Particles(pool) => {
+                self.pools[pool.index()].keeps_total.then(|| self.pools[pool.index()].count.into())
+            }
             Domain::Once => Some(1.0),
         };
         match lanes.iter().map(size).sum::<Option<f64>>() {

@@ -42,15 +42,8 @@ pub struct Recipe {
 struct Stored {
     morphogen_recipe: u64,
     release: String,
-    seed: Option<u64>,
-    set: Vec<String>,
-    frames: Option<u32>,
-    every: Option<u32>,
-    skip: Option<u32>,
-    fps: Option<f64>,
-    size: Option<[u32; 2]>,
-    deep: bool,
-    max_bytes: Option<u64>,
+    #[serde(flatten)]
+    settings: Settings,
     inputs: Vec<String>,
     source: Option<String>,
 }
@@ -83,24 +76,7 @@ impl Recipe {
 
     pub(crate) fn to_text(&self) -> String {
         let Self { release, source, settings, inputs } = self.clone();
-        // With no `..` here, a new setting cannot be forgotten.
-        let Settings { params: set, seed, frames, every, skip, fps, size, deep, max_bytes } = settings;
-        let (morphogen_recipe, source) = (VERSION, Some(source));
-        let stored = Stored {
-            morphogen_recipe,
-            release,
-            seed,
-            set,
-            frames,
-            every,
-            skip,
-            fps,
-            size,
-            deep,
-            max_bytes,
-            inputs,
-            source,
-        };
+        let stored = Stored { morphogen_recipe: VERSION, release, settings, inputs, source: Some(source) };
         serde_json::to_string(&stored).expect("it holds only numbers and text")
     }
 
@@ -113,9 +89,7 @@ impl Recipe {
             VERSION => {}
             other => return Err(format!("its scenario is stored in format {other}, which needs a later Morphogen")),
         }
-        let Stored { release, seed, set, frames, every, skip, fps, size, deep, max_bytes, inputs, source, .. } =
-            serde_json::from_value(object).map_err(|_| damaged())?;
-        let settings = Settings { params: set, seed, frames, every, skip, fps, size, deep, max_bytes };
+        let Stored { release, settings, inputs, source, .. } = serde_json::from_value(object).map_err(|_| damaged())?;
         Ok(Self { release, source: source.ok_or_else(damaged)?, settings, inputs })
     }
 }

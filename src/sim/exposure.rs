@@ -14,7 +14,8 @@ const NARROW: f32 = 0.06;
 /// The range never shrinks below this share of its widest, so that a field that fades is seen to fade.
 const LEAST_RANGE: f32 = 0.02;
 
-#[derive(Default)]
+/// Checkpoints hold these fields under these names.
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Exposure {
     /// The low level, the high level and the gamma, once the field has shown any contrast.
     settled: Option<[f32; 3]>,

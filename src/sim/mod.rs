@@ -1,17 +1,22 @@
 //! Drives a back end: steps, statistics, frames and the state in the author's terms.
 
+mod checkpoint;
 mod digest;
 mod engine;
 mod exposure;
+mod handover;
 mod looping;
 mod render;
+mod snapshot;
 mod state;
 mod tables;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub use checkpoint::{Checkpoint, CheckpointFile};
 pub use engine::{Backend, Engine, Hardware, Monitor};
+pub use handover::Handover;
 use rayon::ThreadPool;
 pub use state::{Grid, Particles};
 pub use tables::{Dump, PlotFile, StatisticsFile};
@@ -38,6 +43,10 @@ pub struct Simulation {
     /// As the last plan left them.
     globals: Vec<u32>,
     exposures: Vec<exposure::Exposure>,
+    /// How far the last animation came.
+    cue: Option<render::Cue>,
+    /// Whether the next one may take that up.
+    is_resumed: bool,
 }
 
 /// The counts and measures of one moment, in the order of the file.
@@ -67,7 +76,10 @@ impl Statistics {
 impl Simulation {
     /// Chooses a back end and gives the state its starting values.
     pub fn new(scenario: &Scenario, engine: &Engine) -> Result<Self, Error> {
-        let threads = engine.thread_pool()?;
+        Self::on_threads(scenario, engine, engine.thread_pool()?)
+    }
+
+    fn on_threads(scenario: &Scenario, engine: &Engine, threads: Arc<ThreadPool>) -> Result<Self, Error> {
         let (machine, hardware) = engine.machine(scenario, &threads)?;
         let mut simulation = Self {
             scenario: scenario.clone(),
@@ -80,6 +92,8 @@ impl Simulation {
             burst: 1,
             globals: Vec::new(),
             exposures: scenario.model.picture.meters.iter().map(|_| exposure::Exposure::default()).collect(),
+            cue: None,
+            is_resumed: false,
         };
         simulation.run(Plan::Start, 1)?;
         Ok(simulation)
@@ -148,6 +162,16 @@ impl Simulation {
         self.machine.peak_bytes()
     }
 
+    /// Whether a fault has left the state part-way through a step.
+    fn is_stopped(&self) -> bool {
+        self.globals[GlobalId::STOPPED.index()] != 0
+    }
+
+    fn set_global(&mut self, global: GlobalId, value: u32) {
+        self.machine.set_global(global, value);
+        self.globals[global.index()] = value;
+    }
+
     /// Runs a plan, and turns a stop into its diagnostic.
     fn run(&mut self, plan: Plan, times: u32) -> Result<(), Error> {
         self.machine.run(plan, self.steps..self.steps + times)?.clone_into(&mut self.globals);
@@ -156,10 +180,8 @@ impl Simulation {
         let step = self.globals[GlobalId::STEP.index()];
         if model.until == Some(cause) {
             // The step had begun, but had changed nothing.
-            for (global, value) in [(GlobalId::STOPPED, 0), (GlobalId::NEXT_STEP, step)] {
-                self.machine.set_global(global, value);
-                self.globals[global.index()] = value;
-            }
+            self.set_global(GlobalId::STOPPED, 0);
+            self.set_global(GlobalId::NEXT_STEP, step);
             self.ended = true;
             return Ok(());
         }

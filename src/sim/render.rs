@@ -3,15 +3,38 @@
 use std::ops::Range;
 use std::sync::mpsc::sync_channel;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Simulation, looping};
 use crate::Error;
 use crate::ir::Plan;
 use crate::ir::machine::require_memory;
-use crate::model::Picture;
+use crate::model::{Picture, Timing};
 use crate::output::{Encoder, Frame};
 
 /// Frames that may wait for the encoder. More would only use memory.
 const WAITING: usize = 1;
+
+/// How far an animation has come. Checkpoints hold these fields under these names.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Cue {
+    /// The step that its first frame shows.
+    first: u64,
+    every: u32,
+    /// The frames that are done.
+    pub frames: u32,
+}
+
+impl Cue {
+    fn step_of(self, frame: u32) -> u64 {
+        self.first.saturating_add(u64::from(frame) * u64::from(self.every))
+    }
+
+    /// Whether a run that has done so many `steps` is part-way through an animation from the start with this `timing`.
+    pub fn continues(self, timing: Timing, steps: u32) -> bool {
+        (self.first, self.every) == (timing.skip.into(), timing.every) && u64::from(steps) <= self.step_of(self.frames)
+    }
+}
 
 impl Simulation {
     /// Paints the present state. Automatic exposure and `afterglow` follow the frames that have been painted so far.
@@ -67,6 +90,7 @@ impl Simulation {
 
     /// Runs the scenario's animation into `encoder`, which is made from [`Scenario::clip`](crate::Scenario::clip).
     ///
+    /// `skip` counts from the present state, or from step 0 in a run that has just been [resumed](Self::resume).
     /// `each` is called at the state of every frame. The caller then finishes the encoder.
     pub fn render(
         &mut self,
@@ -75,8 +99,12 @@ impl Simulation {
     ) -> Result<(), Error> {
         let (Picture { timing, faded, .. }, threads) = (&self.scenario.model.picture, self.threads.clone());
         let (frames, faded) = (timing.frames, *faded);
-        let first_wanted = (0..frames).find(|&frame| encoder.wants(frame)).unwrap_or(0);
-        let later = if first_wanted < faded { self.frames_past_the_end()? } else { Vec::new() };
+        let is_resumed = std::mem::take(&mut self.is_resumed);
+        let first = (u64::from(timing.skip) + if is_resumed { 0 } else { self.steps.into() }).max(self.steps.into());
+        let cue = self.cue.filter(|cue| is_resumed && cue.continues(*timing, self.steps));
+        let cue = *self.cue.insert(cue.unwrap_or(Cue { first, every: timing.every, frames: 0 }));
+        let first_wanted = (cue.frames..frames).find(|&frame| encoder.wants(frame)).unwrap_or(cue.frames);
+        let later = if first_wanted < faded { self.frames_past_the_end(cue)? } else { Vec::new() };
         std::thread::scope(|scope| {
             let (sender, painted) = sync_channel(WAITING);
             let encode = move |(number, frame): (u32, Frame)| {
@@ -87,7 +115,7 @@ impl Simulation {
                 })
             };
             let encoding = scope.spawn(move || painted.into_iter().try_for_each(encode));
-            let simulated = self.animate(first_wanted..frames, &mut each, &mut |frame| sender.send(frame).is_ok());
+            let simulated = self.animate(cue, first_wanted..frames, &mut each, &mut |frame| sender.send(frame).is_ok());
             drop(sender);
             encoding.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
             simulated
@@ -95,12 +123,12 @@ impl Simulation {
     }
 
     /// The frames that a loop fades into its first. They are needed before those can be encoded, so a twin runs ahead.
-    fn frames_past_the_end(&self) -> Result<Vec<Frame>, Error> {
+    fn frames_past_the_end(&mut self, cue: Cue) -> Result<Vec<Frame>, Error> {
         let Picture { shape, timing, faded, ref pixels, .. } = self.scenario.model.picture;
         require_memory(u64::from(faded) * shape.cells() as u64 * if pixels.len() > 1 { 12 } else { 4 })?;
-        let (mut twin, mut later) = (Self::new(&self.scenario, &self.engine)?, Vec::new());
-        twin.advance(self.steps.into())?;
-        twin.animate(timing.frames..timing.frames + faded, &mut |_| Ok(()), &mut |(number, frame)| {
+        let (mut twin, mut later) = (self.restarted(&self.scenario)?, Vec::new());
+        twin.restore(&self.snapshot()?)?;
+        twin.animate(cue, timing.frames..timing.frames + faded, &mut |_| Ok(()), &mut |(number, frame)| {
             later.extend((number >= timing.frames).then_some(frame));
             true
         })?;
@@ -111,17 +139,16 @@ impl Simulation {
     /// If the run ends sooner, it hands over the frame that shows the end.
     fn animate(
         &mut self,
+        cue: Cue,
         wanted: Range<u32>,
         each: &mut dyn FnMut(&mut Self) -> Result<(), Error>,
         take: &mut dyn FnMut((u32, Frame)) -> bool,
     ) -> Result<(), Error> {
-        let (Picture { timing, remembers, .. }, first) = (&self.scenario.model.picture, u64::from(self.steps));
-        let (timing, remembers) = (*timing, *remembers);
-        Self::require_steps(first + timing.steps_before(wanted.end - 1))?;
-        for frame in 0..wanted.end {
-            let before = self.steps;
-            self.advance(first + timing.steps_before(frame) - u64::from(before))?;
-            let is_new = frame == 0 || self.steps > before;
+        let remembers = !self.scenario.model.picture.remembered.is_empty();
+        Self::require_steps(cue.step_of(wanted.end - 1))?;
+        for frame in cue.frames..wanted.end {
+            self.advance(cue.step_of(frame) - u64::from(self.steps))?;
+            let is_new = frame == 0 || u64::from(self.steps) > cue.step_of(frame - 1);
             if is_new {
                 each(self)?;
                 // Even a frame that is not kept is metered, so that a still is the last frame of the animation.
@@ -132,6 +159,7 @@ impl Simulation {
             if paints {
                 self.run(Plan::Paint, 1)?;
             }
+            self.cue = Some(Cue { frames: frame + u32::from(is_new), ..cue });
             if (is_wanted && !take((frame, self.painted()?))) || self.ended {
                 break;
             }

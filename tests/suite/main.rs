@@ -3,6 +3,7 @@
 //! With no GPU adapter the GPU's part of each test is skipped, unless the variable `CI` is set.
 
 mod brute;
+mod checkpoints;
 #[cfg(feature = "cli")]
 mod command;
 mod deposits;
@@ -19,6 +20,7 @@ mod formats;
 mod gallery;
 mod gallery_cells;
 mod gallery_trails;
+mod handover;
 mod harness;
 mod images;
 #[cfg(feature = "cli")]

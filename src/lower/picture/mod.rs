@@ -120,7 +120,8 @@ impl<'g> Lowering<'g> {
 
         let Canvas { viewport: Viewport { picture: shape, .. }, dots, meters, fields, remembered: mut stores, .. } =
             canvas;
-        let (remembers, (meters, samples)) = (!stores.is_empty(), meters.into_iter().unzip());
+        let (remembered, (meters, samples)) =
+            (stores.iter().flat_map(Effect::buffers).collect(), meters.into_iter().unzip());
         let pixels: Vec<_> = words.iter().map(|_| self.storage.buffer(Buffer::Grid(shape))).collect();
         stores.extend(pixels.iter().zip(words).map(|(&buffer, word)| Effect::Store { buffer, value: word.0.id }));
         let paint = vec![
@@ -131,7 +132,7 @@ impl<'g> Lowering<'g> {
         let (timing, fps, background) = (timing?, fps?, background?);
         let faded = faded?.min(timing.frames);
         Ok(Painting {
-            picture: Picture { shape, pixels, timing, faded, fps, background, remembers, meters },
+            picture: Picture { shape, pixels, timing, faded, fps, background, remembered, meters },
             meter: vec![Phase::of(samples)],
             paint: vec![Phase::of(dots), Phase::of(paint)],
         })
