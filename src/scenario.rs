@@ -156,6 +156,7 @@ impl Scenario {
             width,
             height,
             frames: picture.timing.frames,
+            first: 0,
             fps: picture.fps,
             background: [0, 1, 2].map(|channel| picture.background[channel]),
             is_transparent: picture.background[3] < 255,

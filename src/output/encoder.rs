@@ -41,6 +41,8 @@ impl Encoder {
     /// last frame. `dir/`, an existing folder and `dir/%04d.png` are PNG sequences, numbered from 0.
     pub fn create(path: &Path, clip: &Clip) -> Result<Self, OutputError> {
         let format = Format::of(path)?;
+        let remainder = Clip { frames: clip.frames.saturating_sub(clip.first), first: 0, ..clip.clone() };
+        let clip = if format.is_animation() { &remainder } else { clip };
         format.check(path, clip)?;
         let sink: Box<dyn Sink> = match format {
             Format::Gif => Box::new(Gif::create(path, clip)?),
@@ -55,6 +57,11 @@ impl Encoder {
     /// Whether `path` asks for a sequence that could replace or remove `file`.
     pub fn sequence_covers(path: &Path, file: &Path) -> bool {
         matches!(Format::of(path), Ok(Format::Sequence(pattern)) if pattern.covers(file))
+    }
+
+    /// Whether `path` asks for one file that holds every frame.
+    pub fn is_animation(path: &Path) -> bool {
+        Format::of(path).is_ok_and(|format| format.is_animation())
     }
 
     /// Whether the frame with this number, counting from 0, is to be drawn and pushed.

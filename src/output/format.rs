@@ -37,6 +37,10 @@ impl Format {
         }
     }
 
+    pub fn is_animation(&self) -> bool {
+        !matches!(self, Self::Still | Self::Sequence(_))
+    }
+
     /// Refuses a clip that this format cannot hold.
     pub fn check(&self, path: &Path, clip: &Clip) -> Result<(), OutputError> {
         let (path, &Clip { width, height, fps, .. }) = (path.to_owned(), clip);

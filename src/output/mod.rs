@@ -53,6 +53,8 @@ pub struct Clip {
     pub height: u32,
     /// The number of frames planned.
     pub frames: u32,
+    /// The first to be written. Those before it are in the output of the run that this one resumes.
+    pub first: u32,
     /// Frames per second of playback.
     pub fps: f64,
     /// The sRGB colour behind the picture, which a GIF keeps exact.
@@ -71,6 +73,17 @@ impl Clip {
     /// An opaque clip on black, with 8 bits a channel, at 25 frames a second, with no limit and no recipe.
     pub fn new(width: u32, height: u32, frames: u32) -> Self {
         let (is_transparent, is_deep, max_bytes, recipe) = (false, false, None, None);
-        Self { width, height, frames, fps: 25.0, background: [0; 3], is_transparent, is_deep, max_bytes, recipe }
+        Self {
+            width,
+            height,
+            frames,
+            first: 0,
+            fps: 25.0,
+            background: [0; 3],
+            is_transparent,
+            is_deep,
+            max_bytes,
+            recipe,
+        }
     }
 }

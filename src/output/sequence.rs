@@ -39,7 +39,7 @@ impl Sequence {
         Ok(Self {
             pattern,
             clip: Arc::new(clip.clone()),
-            pushed: 0,
+            pushed: clip.first,
             writing: Pipeline::for_frames(clip),
             drafts,
             _made: made,
@@ -52,7 +52,16 @@ impl Sequence {
 
     fn commit(self, existing: Existing) -> Result<(), OutputError> {
         for number in 0..self.pushed {
-            staged::adopt(&self.draft(number), &self.pattern.path(number), existing)?;
+            let (path, is_earlier) = (self.pattern.path(number), number < self.clip.first);
+            if !is_earlier {
+                staged::adopt(&self.draft(number), &path, existing)?;
+            }
+            // A run that was cut short left its frame beside an older one. This run completes that one, or outdates it.
+            let partial = Existing::partial(&path);
+            if existing == Existing::Replace && png::is_our_frame(&partial, number) {
+                let settled = if is_earlier { fs::rename(&partial, &path) } else { fs::remove_file(&partial) };
+                settled.map_err(|error| OutputError::io(&partial, error))?;
+            }
         }
         if existing == Existing::Keep { Ok(()) } else { self.remove_stale_frames() }
     }

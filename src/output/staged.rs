@@ -41,6 +41,12 @@ pub enum Existing {
     Keep,
 }
 
+impl Existing {
+    pub(crate) fn partial(path: &Path) -> PathBuf {
+        path.with_extension("partial").with_added_extension(path.extension().unwrap_or_default())
+    }
+}
+
 impl StagedFile {
     /// Starts a file that will become `path`, or says why it could not.
     pub fn create(path: &Path) -> Result<Self, OutputError> {
@@ -90,8 +96,7 @@ impl Pending {
     pub fn commit(self, existing: Existing) -> Result<(), OutputError> {
         let Some(Rename { from, mut to }) = self.rename else { return Ok(()) };
         if existing == Existing::Keep && to.exists() {
-            let extension = to.extension().map(ToOwned::to_owned).unwrap_or_default();
-            to = to.with_extension("partial").with_added_extension(extension);
+            to = Existing::partial(&to);
         }
         from.persist(to).map_err(|failure| OutputError::io(&self.path, failure.error))
     }

@@ -1,5 +1,6 @@
 //! Lets the rules of an edited scenario take over a run.
 
+use super::snapshot::Snapshot;
 use super::{Engine, Simulation};
 use crate::model::{Binds, Origin};
 use crate::{Error, Scenario};
@@ -14,7 +15,7 @@ pub enum Handover {
 }
 
 impl Simulation {
-    /// This run under the rules of `scenario`, on the same hardware. The state is matched by name.
+    /// This run under the rules of `scenario`. The state is matched by name.
     ///
     /// A change to the world, a count or a starting value starts it again. This simulation is left as it was, so it
     /// can go on if the new rules turn out faulty.
@@ -30,14 +31,26 @@ impl Simulation {
         if let Some(reason) = snapshot.lacks(&scenario.model) {
             return Ok((self.restarted(scenario)?, Handover::Restarted(reason)));
         }
-        let mut next = self.restarted(&snapshot.fitted(scenario)?)?;
-        next.restore(&snapshot)?;
+        let next = self.alongside(&snapshot.fitted(scenario)?, &snapshot)?;
         Ok((next, Handover::CarriedOn))
     }
 
-    /// A run of `scenario` from its start, on the same hardware.
+    /// A copy, which goes on just as this one would.
+    pub fn fork(&mut self) -> Result<Self, Error> {
+        let snapshot = self.snapshot()?;
+        self.alongside(&self.scenario, &snapshot)
+    }
+
+    /// A run of `scenario` from its start, on the same engine.
     pub fn restarted(&self, scenario: &Scenario) -> Result<Self, Error> {
+        Self::on_threads(scenario, &self.engine, self.threads.clone())
+    }
+
+    /// It stays on this back end, since opening another would stall the run.
+    fn alongside(&self, scenario: &Scenario, snapshot: &Snapshot) -> Result<Self, Error> {
         let engine = Engine { backend: self.hardware.backend, ..self.engine.clone() };
-        Self::on_threads(scenario, &engine, self.threads.clone())
+        let mut next =
+            Self { engine: self.engine.clone(), ..Self::on_threads(scenario, &engine, self.threads.clone())? };
+        next.restore(snapshot).map(|()| next)
     }
 }

@@ -126,8 +126,7 @@ impl Simulation {
     fn frames_past_the_end(&mut self, cue: Cue) -> Result<Vec<Frame>, Error> {
         let Picture { shape, timing, faded, ref pixels, .. } = self.scenario.model.picture;
         require_memory(u64::from(faded) * shape.cells() as u64 * if pixels.len() > 1 { 12 } else { 4 })?;
-        let (mut twin, mut later) = (self.restarted(&self.scenario)?, Vec::new());
-        twin.restore(&self.snapshot()?)?;
+        let (mut twin, mut later) = (self.fork()?, Vec::new());
         twin.animate(cue, timing.frames..timing.frames + faded, &mut |_| Ok(()), &mut |(number, frame)| {
             later.extend((number >= timing.frames).then_some(frame));
             true

@@ -58,6 +58,25 @@ impl StatisticsFile {
         Ok(Self(Table::create(path.as_ref(), ["step"].into_iter().chain(column_names(scenario)))?))
     }
 
+    /// The rows that an earlier run of `scenario` left at `path`, or beside it if that run was cut short. There are
+    /// none if the file is missing or has other columns.
+    pub fn rows<'a>(path: &Path, scenario: &'a Scenario) -> impl Iterator<Item = Statistics> + use<'a> {
+        let written = |path: PathBuf| Some((path.metadata().ok().filter(|it| it.is_file())?.modified().ok()?, path));
+        let latest = [path.to_owned(), Existing::partial(path)].into_iter().filter_map(written).max();
+        let header = || ["step"].into_iter().chain(column_names(scenario));
+        let reader = latest.and_then(|(_, path)| {
+            let mut reader = csv::Reader::from_path(path).ok()?;
+            reader.headers().ok()?.iter().eq(header()).then_some(reader)
+        });
+        reader.into_iter().flat_map(csv::Reader::into_records).map_while(|record| {
+            let numbers: Vec<f64> = record.ok()?.iter().map(|cell| cell.parse().ok()).collect::<Option<_>>()?;
+            let mut columns = column_names(scenario).map(str::to_owned).zip(numbers[1..].iter().copied());
+            let counts =
+                columns.by_ref().take(scenario.model.kinds.len()).map(|(name, it)| (name, it as u32)).collect();
+            Some(Statistics { step: numbers[0] as u32, counts, measures: columns.collect() })
+        })
+    }
+
     /// Adds a row.
     pub fn push(&mut self, statistics: &Statistics) -> Result<(), Error> {
         Ok(self.0.row(&statistics.step.to_string(), statistics.columns().map(|(_, value)| Some(value)))?)

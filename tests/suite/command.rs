@@ -1,7 +1,7 @@
 //! What the command prints, and its exit statuses.
 
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -66,6 +66,23 @@ impl Folder {
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert_eq!(output.status.code(), Some(status), "morphogen {arguments}\n{out}{err}");
         Printed { out, err }
+    }
+
+    /// Starts the command, sends it a signal once it `is_ready`, and returns what it said before it ended with 130.
+    #[cfg(unix)]
+    #[track_caller]
+    pub fn interrupt(&self, arguments: &str, signal: &str, is_ready: impl Fn(&mut Child) -> bool) -> String {
+        let mut child = self.command(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        while !is_ready(&mut child) {
+            assert_eq!(child.try_wait().unwrap(), None, "it ended by itself");
+            std::thread::sleep(std::time::Duration::from_millis(2));
+        }
+        let kill = format!("kill -{signal} {}", child.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        let output = child.wait_with_output().unwrap();
+        let said = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(output.status.code(), Some(130), "{said}");
+        said
     }
 
     /// Calls the command, which must fail, print no result, and say `words`.

@@ -40,6 +40,8 @@ mod random;
 mod reactions;
 #[cfg(feature = "cli")]
 mod recipes;
+#[cfg(feature = "cli")]
+mod resuming;
 mod sensing;
 mod solid;
 mod substrates;

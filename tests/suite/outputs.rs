@@ -235,15 +235,8 @@ fn a_failed_run_leaves_existing_files_alone() {
 #[test]
 fn an_interrupted_run_leaves_existing_files_alone() {
     let folder = with_old_outputs(ANTS);
-    let mut command = folder.command("render s.rd -o a.gif --every 100000000 --stats a.csv --dump out --backend cpu");
-    let mut child = command.stderr(std::process::Stdio::null()).spawn().unwrap();
+    let call = "run s.rd --steps 2000000000 --stats a.csv --dump out --backend cpu";
     // The dump is the last output to be staged, and by then the signal has its handler.
-    while folder.list("out").len() == 1 {
-        assert_eq!(child.try_wait().unwrap(), None, "it ended by itself");
-        std::thread::sleep(std::time::Duration::from_millis(5));
-    }
-    let signal = format!("kill -INT {}", child.id());
-    assert!(std::process::Command::new("sh").args(["-c", &signal]).status().unwrap().success());
-    assert_eq!(child.wait().unwrap().code(), Some(130));
+    folder.interrupt(call, "INT", |_| folder.list("out").len() > 1);
     assert_untouched(&folder);
 }

@@ -28,13 +28,13 @@ pub struct Bench {
 
 impl Bench {
     pub fn execute(self) -> Outcome {
-        let scenario = self.options.load(&self.file, None, Settings::default())?;
-        let (mut simulation, mut tables) = self.options.start(&scenario, self.warmup.saturating_add(self.steps))?;
+        let job = self.options.load(&self.file, None, Settings::default())?;
+        let (mut simulation, mut tables) = self.options.start(job, self.warmup.saturating_add(self.steps))?;
         let run = tables.advance(&mut simulation, self.warmup).and_then(|_| {
             let (before, elapsed) = (simulation.steps(), tables.advance(&mut simulation, self.steps)?);
             Ok((elapsed, simulation.steps() - before, simulation.statistics()?, simulation.digest()?))
         });
-        let (elapsed, timed, statistics, digest) = tables.finish(&mut simulation, None, run)?;
+        let (elapsed, timed, statistics, digest) = tables.finish(&mut simulation, None, run, None)?;
         if timed == 0 {
             return Err(Error::Engine("`until:` ended the run before any step was timed".into()).into());
         }

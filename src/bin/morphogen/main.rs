@@ -13,6 +13,7 @@ mod new;
 mod options;
 mod render;
 mod report;
+mod resume;
 mod run;
 mod sweep;
 mod watch;

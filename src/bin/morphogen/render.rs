@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::CommandFactory;
-use morphogen::{Compromise, Encoder, Error, OutputError};
+use morphogen::{Clip, Compromise, Encoder, Error, OutputError, Settings};
 
-use crate::job::{MONITOR, Options};
+use crate::job::{Job, MONITOR, Options};
 use crate::options::PictureOptions;
 use crate::report::{self, Outcome};
+use crate::resume::{suffixed, unused};
 
 #[derive(clap::Args)]
 pub struct Render {
@@ -32,6 +33,29 @@ fn default_output(file: &Path) -> PathBuf {
     name.into()
 }
 
+/// What the checkpoint of an interrupted render is named after: the scenario, in the folder of the output.
+fn checkpoint_name(file: &Path, output: &Path) -> PathBuf {
+    let is_device = output.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir());
+    let folder = output.parent().filter(|_| !is_device).unwrap_or(Path::new(""));
+    folder.join(file.file_stem().unwrap_or_default())
+}
+
+/// The frames that are left. A checkpoint from outside this animation has it begin there, or at its `skip` if later.
+fn remaining_clip(job: &mut Job) -> Result<Clip, Error> {
+    let Job { scenario, checkpoint: Some(checkpoint) } = job else { return Ok(job.scenario.clip()) };
+    let first = checkpoint.frames(scenario);
+    if first.is_none() && scenario.steps_before(0) < checkpoint.steps().into() {
+        *scenario = scenario.with(&Settings { skip: Some(checkpoint.steps()), ..scenario.settings().clone() })?;
+    }
+    match (scenario.clip(), first.unwrap_or(0)) {
+        (clip, first) if first >= clip.frames => Err(Error::Engine(format!(
+            "the checkpoint comes after {first} frames, so none is left; `--frames` counts them all, as in `--frames {}`",
+            2 * u64::from(first)
+        ))),
+        (clip, first) => Ok(Clip { first, ..clip }),
+    }
+}
+
 impl Render {
     pub fn execute(self) -> Outcome {
         let outputs: HashSet<PathBuf> = self.files.iter().map(|file| default_output(file)).collect();
@@ -39,7 +63,7 @@ impl Render {
             && (self.output.is_some() || self.options.has_tables() || outputs.len() < self.files.len())
         {
             let message = "several scenarios would write the same file; give them different names and leave out \
-                           --output, --stats, --plot and --dump, or render them one at a time";
+                           --output, --stats, --plot, --dump, --save and --resume, or render them one at a time";
             crate::Command::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit();
         }
         report::for_all(&self.files, |file| Ok(self.render(file)?))
@@ -47,24 +71,35 @@ impl Render {
 
     fn render(&self, file: &Path) -> Result<(), Error> {
         let began = Instant::now();
-        let output = self.output.clone().unwrap_or_else(|| default_output(file));
-        let scenario = self.options.load(file, Some(&output), self.picture.settings())?;
-        let clip = scenario.clip();
+        let asked = self.output.clone().unwrap_or_else(|| default_output(file));
+        let mut job = self.options.load(file, Some(&asked), self.picture.settings())?;
+        let clip = remaining_clip(&mut job)?;
+        // An animation cannot be added to, so its remainder goes beside its beginning.
+        let is_remainder = clip.first > 0 && Encoder::is_animation(&asked);
+        let output = if is_remainder && asked.is_file() {
+            unused(&suffixed(&asked, &format!(".from-{}", clip.first)))
+        } else {
+            asked.clone()
+        };
         let mut encoder = Encoder::create(&output, &clip)?;
-        let (label, steps) = (output.display().to_string(), scenario.rendered_steps());
-        let (mut simulation, mut tables) = self.options.start(&scenario, steps)?;
-        let is_still = !encoder.wants(0);
+        let (label, end, done) = (output.display().to_string(), job.scenario.rendered_steps(), job.steps_done());
+        let (mut simulation, mut tables) = self.options.start(job, end - done)?;
+        let is_still = !encoder.wants(clip.first);
         let mut frames = 0;
-        let (run, encoded) = report::with_progress(&label, steps, &MONITOR, || {
+        let (run, encoded) = report::with_progress(&label, end, &MONITOR, || {
             let run = simulation.render(&mut encoder, |simulation| {
                 frames += 1;
                 tables.record(simulation)
             });
+            let is_cut_short = matches!(run, Err(Error::Interrupted));
+            if is_cut_short && is_still {
+                encoder.push(simulation.fork()?.frame()?)?;
+            }
             // Closing may be long, and may fail, so it comes before any file is replaced.
-            let is_sound = matches!(run, Ok(()) | Err(Error::Overrun { .. }));
-            match is_sound.then(|| encoder.close(|| MONITOR.is_interrupted())).transpose() {
+            let is_sound = matches!(run, Ok(()) | Err(Error::Overrun { .. } | Error::Interrupted));
+            match is_sound.then(|| encoder.close(|| !is_cut_short && MONITOR.is_interrupted())).transpose() {
                 Err(OutputError::NoFrames { .. }) if run.is_err() => Ok((run, None)),
-                encoded => encoded.map(|encoded| (run, encoded)),
+                encoded => Ok::<_, Error>((run, encoded?)),
             }
         })?;
         let (mut written, mut sides) = (if is_still { 1 } else { frames }, [clip.width, clip.height]);
@@ -76,7 +111,10 @@ impl Render {
                 _ => {}
             }
         }
-        tables.finish(&mut simulation, encoded, run)?;
+        let mut next = self.options.continuation("render", file);
+        next.option("-o", self.output.as_ref());
+        next.fallback = Some(checkpoint_name(file, &asked));
+        tables.finish(&mut simulation, encoded, run, Some(next))?;
         let size = std::fs::metadata(&output)
             .ok()
             .filter(|it| it.is_file())

@@ -32,7 +32,7 @@ impl From<Error> for Failure {
             Error::Scenario(all) => diagnostics(&all),
             Error::Stopped { diagnostic, .. } | Error::Overrun { diagnostic, .. } => diagnostics(&[*diagnostic]),
             Error::Interrupted => {
-                note("interrupted; no file was changed");
+                note("interrupted");
                 return Self::Interrupted;
             }
             other => note(format_args!("{:?}", Report::new(MietteDiagnostic::new(other.to_string())))),

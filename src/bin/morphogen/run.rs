@@ -11,7 +11,7 @@ use crate::report::{self, Outcome};
 pub struct Run {
     /// The scenario
     file: PathBuf,
-    /// How many steps to run [default: those of the scenario's animation]
+    /// How many steps to run, after those of a checkpoint [default: to the end of the scenario's animation]
     #[arg(long, value_name = "N")]
     steps: Option<u64>,
     #[command(flatten)]
@@ -20,12 +20,15 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> Outcome {
-        let scenario = self.options.load(&self.file, None, Settings::default())?;
-        let steps = self.steps.unwrap_or_else(|| scenario.rendered_steps());
-        let (mut simulation, mut tables) = self.options.start(&scenario, steps)?;
-        let run = report::with_progress("running", steps, &MONITOR, || tables.advance(&mut simulation, steps));
+        let job = self.options.load(&self.file, None, Settings::default())?;
+        let steps = self.steps.unwrap_or_else(|| job.scenario.rendered_steps().saturating_sub(job.steps_done()));
+        let end = job.steps_done().saturating_add(steps);
+        let (mut simulation, mut tables) = self.options.start(job, steps)?;
+        let run = report::with_progress("running", end, &MONITOR, || tables.advance(&mut simulation, steps));
         let run = run.and_then(|_| Ok((simulation.statistics()?, simulation.digest()?)));
-        let (statistics, digest) = tables.finish(&mut simulation, None, run)?;
+        let mut next = self.options.continuation("run", &self.file);
+        next.option("--steps", Some((end - u64::from(simulation.steps())).to_string()));
+        let (statistics, digest) = tables.finish(&mut simulation, None, run, Some(next))?;
         report::result(format_args!("step {}", statistics.step))?;
         statistics.columns().try_for_each(|(name, value)| report::result(format_args!("{name} {value}")))?;
         report::result(format_args!("digest {digest:016x}"))
