@@ -7,7 +7,7 @@ mod properties;
 
 use std::collections::BTreeMap;
 
-pub use properties::BlockKind;
+pub use properties::{BlockKind, Property};
 
 use crate::diagnostic::{Problem, Span, closest};
 use crate::syntax::ast::{Block, Call, Declaration, Expr, Function, Group, Name, Reaction, Statement};

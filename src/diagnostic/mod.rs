@@ -10,7 +10,7 @@ mod sources;
 mod tests;
 
 pub use report::Diagnostic;
-pub use sources::{Sources, Span};
+pub use sources::{Sources, Span, line_starts};
 
 /// An error or a warning that is not yet bound to its source.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 use std::fmt::{self, Display};
+use std::ops::Range;
 
 use miette::{LabeledSpan, Severity, SourceCode};
 
 use super::snippet::{Snippet, printable};
-use super::{Problem, Sources};
+use super::{Problem, Sources, closest};
 
 const MOST_SHOWN: usize = 50;
 /// In characters. Messages quote the source, where a name may be of any length.
@@ -29,6 +30,8 @@ struct Location {
     file: String,
     position: (usize, usize),
     excerpt: String,
+    range: Range<usize>,
+    notes: Vec<(Range<usize>, String)>,
     snippet: Snippet,
 }
 
@@ -62,6 +65,22 @@ impl Diagnostic {
     pub fn excerpt(&self) -> &str {
         self.location.as_ref().map_or("", |location| &location.excerpt)
     }
+
+    /// The bytes of its file or override that it points at.
+    pub fn range(&self) -> Option<Range<usize>> {
+        self.location.as_ref().map(|location| location.range.clone())
+    }
+
+    /// The words that it puts under ranges of that text, such as "first here".
+    pub fn notes(&self) -> &[(Range<usize>, String)] {
+        self.location.as_ref().map_or(&[], |location| &location.notes)
+    }
+
+    /// The word that the excerpt is probably a slip for.
+    pub fn replacement(&self) -> Option<&str> {
+        let (word, _) = self.hint()?.strip_prefix("did you mean `")?.split_once('`')?;
+        closest(self.excerpt(), [word])
+    }
 }
 
 impl Display for Diagnostic {
@@ -91,6 +110,13 @@ impl miette::Diagnostic for Diagnostic {
 }
 
 impl Sources {
+    /// The problems of a text that stands alone, ready to show.
+    pub fn report(name: &std::path::Path, text: &str, problems: Vec<Problem>) -> Vec<Diagnostic> {
+        let mut sources = Self::default();
+        sources.add(&name.display().to_string(), text);
+        sources.bind(problems)
+    }
+
     /// Puts problems in order of position, without repeats. After the first 50, one more counts the rest.
     pub fn bind(&self, mut problems: Vec<Problem>) -> Vec<Diagnostic> {
         // An error goes before a warning that it repeats, so that it is the one kept.
@@ -120,13 +146,22 @@ impl Sources {
         let mut marks = vec![(problem.span?, problem.label.as_deref(), true)];
         marks.extend(problem.others.iter().map(|(span, words)| (*span, Some(words.as_str()), false)));
         marks.sort_by_key(|(span, ..)| span.start);
-        let mut snippet = Snippet::default();
-        for (span, words, primary) in marks {
-            snippet.mark(&self.place(span)?, words.map(legible), primary);
-        }
         let place = self.place(problem.span?)?;
+        let (mut snippet, mut notes) = (Snippet::default(), Vec::new());
+        for (span, words, primary) in marks {
+            let (marked, words) = (self.place(span)?, words.map(legible));
+            snippet.mark(&marked, words.clone(), primary);
+            notes.extend(words.filter(|_| marked.file == place.file).map(|words| (marked.range, words)));
+        }
         let position = (place.line, place.column());
-        Some(Location { file: place.file.into(), position, excerpt: place.excerpt.into(), snippet })
+        Some(Location {
+            file: place.file.into(),
+            position,
+            excerpt: place.excerpt.into(),
+            range: place.range,
+            notes,
+            snippet,
+        })
     }
 }
 

@@ -42,6 +42,8 @@ pub(super) struct Place<'a> {
     /// The part of `line_text` that the span covers.
     pub covered: Range<usize>,
     pub excerpt: &'a str,
+    /// Where `excerpt` stands in its own text.
+    pub range: Range<usize>,
 }
 
 impl Place<'_> {
@@ -51,14 +53,18 @@ impl Place<'_> {
     }
 }
 
+/// The first byte of each line, whichever way lines end.
+pub fn line_starts(text: &str) -> Vec<usize> {
+    let breaks = text.match_indices(['\n', '\r']).filter(|&(at, _)| !text[at..].starts_with("\r\n"));
+    std::iter::once(0).chain(breaks.map(|(at, _)| at + 1)).collect()
+}
+
 impl Sources {
     /// Adds a text and returns the span of all of it.
     pub fn add(&mut self, name: &str, text: &str) -> Span {
         // The gap keeps an empty span at the end of one text out of the next.
         let base = self.sources.last().map_or(0, |last| last.base + last.text.len() + 1);
-        let breaks = text.match_indices(['\n', '\r']).filter(|&(at, _)| !text[at..].starts_with("\r\n"));
-        let line_starts = std::iter::once(0).chain(breaks.map(|(at, _)| at + 1)).collect();
-        self.sources.push(Source { name: name.into(), text: text.into(), base, line_starts });
+        self.sources.push(Source { name: name.into(), text: text.into(), base, line_starts: line_starts(text) });
         Span { start: base, end: base + text.len() }
     }
 
@@ -81,6 +87,7 @@ impl Sources {
         let from = line_starts[line - 1];
         let line_text = text[from..*line_starts.get(line).unwrap_or(&text.len())].trim_end_matches(['\n', '\r']);
         let on_line = |at: usize| (at - from).min(line_text.len());
-        Some(Place { file: name, line, line_text, covered: on_line(start)..on_line(end), excerpt: &text[start..end] })
+        let covered = on_line(start)..on_line(end);
+        Some(Place { file: name, line, line_text, covered, excerpt: &text[start..end], range: start..end })
     }
 }

@@ -40,9 +40,11 @@ mod world;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
+pub use names::{BUILT_IN, WORDS};
 pub use picture::{FPS, MAX_SIDE, fps_rule};
 use plan::{Phase, Storage, Task};
 use scope::{Role, Scope};
+pub use value::Type;
 
 use crate::check::{Definition, Outline, listed, suggestion};
 use crate::diagnostic::{Problem, Sources, Span};

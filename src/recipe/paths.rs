@@ -5,16 +5,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::syntax::token_ranges;
+use crate::syntax::{token_ranges, unquoted};
 
 const SEPARATORS: [char; 2] = ['/', '\\'];
 /// Each mark that may open a path in a comment, and the one that then closes it.
 const FENCES: [(char, char); 8] =
     [('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”'), ('‘', '’'), ('(', ')'), ('[', ']'), ('<', '>')];
-
-fn unquoted(token: &str) -> Option<&str> {
-    token.strip_prefix('"')?.strip_suffix('"')
-}
 
 /// Each quoted text outside comments. The language has no use for one but to name a file.
 pub fn quoted(text: &str) -> Vec<&str> {

@@ -4,11 +4,52 @@
 //! so does any statement whose quotes or brackets are reported here.
 
 use super::tokens::{Flaw, Token, declares, scan};
-use super::{MOST_NESTING, MOST_PROBLEMS};
+use super::{MOST_BYTES, MOST_NESTING, MOST_PROBLEMS};
 use crate::diagnostic::Problem;
+
+/// A word, a quoted text or a single sign, and what it is a part of. Each is given by its place among the others.
+#[derive(Clone, Copy, Debug)]
+pub struct Placed<'a> {
+    pub text: &'a str,
+    pub start: usize,
+    /// The first of its statement or declaration.
+    pub statement: usize,
+    /// The innermost `(`, `[` or `{` that it stands in, or that it closes.
+    pub within: Option<usize>,
+}
+
+impl Placed<'_> {
+    pub fn range(&self) -> std::ops::Range<usize> {
+        self.start..self.start + self.text.len()
+    }
+}
+
+/// The shape of a text that may be half written. It ends early where the text passes a limit.
+pub fn skim(text: &str) -> Vec<Placed<'_>> {
+    let (mut placed, mut brackets) = (Vec::<Placed>::new(), Vec::new());
+    lay_out(if text.len() > MOST_BYTES { "" } else { text }, 0, |layout, token| {
+        let index = |known: Token| placed.partition_point(|it| it.start < known.start);
+        let statement = index(layout.statement.map_or(token, |it| it.first));
+        if placed.last().is_some_and(|last| last.statement != statement) || matches!(token.text, "{" | "}") {
+            brackets.clear();
+        }
+        let within = brackets.last().copied().or_else(|| layout.blocks.last().map(|block| index(block.0)));
+        match token.text {
+            "(" | "[" if brackets.len() < MOST_NESTING => brackets.push(placed.len()),
+            ")" | "]" => drop(brackets.pop()),
+            _ => {}
+        }
+        placed.push(Placed { text: token.text, start: token.start, statement, within });
+    });
+    placed
+}
 
 /// The text as the grammar reads it, and the problems that kept anything out of it.
 pub fn tidy(text: &str, base: usize) -> (String, Vec<Problem>) {
+    lay_out(text, base, |_, _| {})
+}
+
+fn lay_out<'a>(text: &'a str, base: usize, mut meet: impl FnMut(&Layout<'a>, Token<'a>)) -> (String, Vec<Problem>) {
     let (tokens, problems) = scan(text, base);
     let unclosed = tokens.iter().fold(0_usize, |open, token| match token.text {
         "{" => open + 1,
@@ -21,6 +62,7 @@ pub fn tidy(text: &str, base: usize) -> (String, Vec<Problem>) {
         if token.starts_line && at > 0 {
             layout.line_break(tokens[at - 1], token, declares(&tokens[at..]));
         }
+        meet(&layout, token);
         layout.token(token);
         if layout.brackets + layout.blocks.len() > MOST_NESTING {
             let problem = Problem::error(token.span(base), format!("brackets nest more than {MOST_NESTING} deep"));

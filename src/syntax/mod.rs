@@ -24,9 +24,10 @@ use pest::Parser;
 use crate::diagnostic::{Problem, Span};
 use ast::{Declaration, Expr};
 use grammar::{Grammar, Rule};
+pub use layout::{Placed, skim};
 pub use pieces::{Piece, Role, pieces};
 use reader::{Pairs, Reader};
-pub use tokens::BREAKS;
+pub use tokens::{BREAKS, JOINING_WORDS, is_word};
 
 mod grammar {
     #[derive(pest_derive::Parser)]
@@ -43,7 +44,7 @@ const MOST_DEPTH: usize = 500;
 const MOST_PROBLEMS: usize = 1000;
 
 /// The words that start a declaration.
-const KEYWORDS: [&str; 12] =
+pub const KEYWORDS: [&str; 12] =
     ["param", "let", "var", "fn", "measure", "world", "render", "species", "substrate", "react", "force", "wall"];
 
 /// Whether `word` starts a declaration that no block can hold.
@@ -95,6 +96,11 @@ pub fn decode(bytes: &[u8]) -> Result<String, String> {
 /// Where each word, quoted text and sign stands. Between them are only blanks and comments.
 pub fn token_ranges(text: &str) -> Vec<std::ops::Range<usize>> {
     tokens::scan(text, 0).0.iter().map(|token| token.start..token.end()).collect()
+}
+
+/// What a token holds, if it is a quoted text.
+pub fn unquoted(token: &str) -> Option<&str> {
+    token.strip_prefix('"')?.strip_suffix('"')
 }
 
 /// Parses a scenario whose first byte is at `base`.

@@ -43,7 +43,7 @@ impl Token<'_> {
 
     /// Whether a statement cannot end with this.
     pub fn wants_more(&self) -> bool {
-        matches!(self.text, "and" | "or" | "not" | "if" | "then" | "else" | "in") || self.text.ends_with(JOINERS)
+        JOINING_WORDS.contains(&self.text) || self.text.ends_with(JOINERS)
     }
 
     pub fn problem(&self, base: usize) -> Option<Problem> {
@@ -70,6 +70,8 @@ impl Token<'_> {
     }
 }
 
+/// The words that a value must follow.
+pub const JOINING_WORDS: [&str; 7] = ["and", "or", "not", "if", "then", "else", "in"];
 /// The last characters of the comma and of the operators written as symbols.
 pub const JOINERS: [char; 12] = [',', '+', '-', '*', '/', '%', '^', '=', '<', '>', ':', '.'];
 
@@ -88,7 +90,7 @@ fn is_blank(c: char) -> bool {
 }
 
 /// Wider than the grammar's words, so that no name is cut into a keyword.
-fn is_word(c: char) -> bool {
+pub fn is_word(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_' || !(c.is_ascii() || is_blank(c) || QUOTES.contains(&c))
 }
 

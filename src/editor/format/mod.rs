@@ -28,11 +28,8 @@ pub fn format(text: &str) -> Result<String, Error> {
 }
 
 fn format_named(name: &Path, text: &str) -> Result<String, Error> {
-    let pieces = syntax::pieces(text).map_err(|problems| {
-        let mut sources = Sources::default();
-        sources.add(&name.display().to_string(), text);
-        Error::Scenario(sources.bind(problems))
-    })?;
+    let refused = |problems| Error::Scenario(Sources::report(name, text, problems));
+    let pieces = syntax::pieces(text).map_err(refused)?;
     let formatted = page::write(text, &pieces, &spacing::joints(text, &pieces));
     // Layout has meaning, and the result replaces somebody's work, so it is read back first.
     if formatted != text && !syntax::pieces(&formatted).is_ok_and(|after| read_alike(&pieces, &after)) {
@@ -41,7 +38,7 @@ fn format_named(name: &Path, text: &str) -> Result<String, Error> {
             false => "it would read differently",
         };
         let problem = Problem::general(format!("cannot format {}: {cause}", name.display()));
-        return Err(Error::Scenario(Sources::default().bind(vec![problem])));
+        return Err(refused(vec![problem]));
     }
     Ok(formatted)
 }

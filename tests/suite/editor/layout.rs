@@ -192,7 +192,9 @@ fn shrunk(text: &str) -> String {
 #[test]
 fn no_digest_changes() {
     let mut digests = 0;
-    for (original, seed) in corpus().iter().map(|text| shrunk(text)).zip(0..).filter(|(text, _)| format(text).is_ok()) {
+    // A run that is stopped has no digest, and may take long to find that out.
+    let texts = corpus().into_iter().filter(|text| !text.contains("^ stop: "));
+    for (original, seed) in texts.map(|text| shrunk(&text)).zip(0..).filter(|(text, _)| format(text).is_ok()) {
         let formatted = format(&scrambled(&original, &mut Dice(seed))).unwrap();
         let before = outcome(&original);
         assert_eq!(outcome(&formatted), before, "{formatted}");
