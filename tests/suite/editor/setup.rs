@@ -41,10 +41,16 @@ fn each_shell_has_a_script() {
 fn bash_completes_commands_options_and_values() {
     let folder = Folder::with("");
     folder.write("script", folder.call("completions bash", 0).out);
-    let cases = [("morphogen ren", "render"), ("morphogen fmt --ch", "--check"), ("morphogen run --backend g", "gpu")];
+    let cases = [
+        ("morphogen ren", "render"),
+        ("morphogen fmt --ch", "--check"),
+        ("morphogen run --backend g", "gpu"),
+        ("morphogen run --backend ''", "auto cpu gpu"),
+        ("morphogen render ''", ""),
+    ];
     for (typed, expected) in cases {
-        let program = "source \"$0\"; COMP_WORDS=($1); COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
-            _morphogen morphogen \"${COMP_WORDS[-1]}\" \"${COMP_WORDS[-2]}\"; echo \"${COMPREPLY[@]}\"";
+        let program = "source \"$0\"; eval \"COMP_WORDS=($1)\"; COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+            _morphogen_files_first morphogen \"${COMP_WORDS[-1]}\" \"${COMP_WORDS[-2]}\"; echo \"${COMPREPLY[@]}\"";
         let bash =
             std::process::Command::new("bash").args(["-c", program]).arg(folder.path("script")).arg(typed).output();
         assert_eq!(String::from_utf8(bash.unwrap().stdout).unwrap().trim(), expected);

@@ -128,7 +128,7 @@ fn the_checker_knows_every_word_that_is_offered() {
                 "has no rule",
                 "has no property",
                 "has no variable",
-                "`edges` must",
+                "`absorb`, not `",
             ]
             .iter()
             .any(|it| error.to_string().contains(it));
