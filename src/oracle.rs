@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::ir::machine::{Cursor, Machine, MachineError, StageTimes};
 use crate::ir::recurrence::{MAX_TURNS, Recurrence, SLOTS};
-use crate::ir::search::{Fold, FoldKind, PairPart, separation, squared, twin_offset};
+use crate::ir::search::{Fold, FoldKind, PairPart, separation, square, twin_offset};
 use crate::ir::word::{Float, Int};
 use crate::ir::{Action, Buffer, BufferId, DEAD, Domain, Effect, GlobalId, Kernel, Node, Plan, PoolId, Program, Shape};
 
@@ -106,7 +106,7 @@ struct Lane<'a> {
     y: u32,
     round: u32,
     /// Its lane, and the offset to it.
-    neighbour: Option<(usize, [Float<u32>; 2])>,
+    neighbour: Option<(usize, &'a [Float<u32>])>,
 }
 
 impl Lane<'_> {
@@ -166,24 +166,25 @@ impl Lane<'_> {
     /// Tries every particle of the pool, and works the whole kernel out again for each that is in range.
     fn fold(&self, fold: Fold, values: &[u32]) -> u32 {
         let Node::Search(search) = self.kernel.nodes[fold.search().index()] else { return 0 };
-        let (program, [x, y, _, limit, identity]) = (&self.state.program, search.inputs.map(|id| values[id.index()]));
+        let (program, [_, limit, identity, point @ ..]) =
+            (&self.state.program, search.inputs.map(|id| values[id.index()]));
         let (pool, buffers) = (&program.pools[search.pool.index()], &self.state.buffers);
-        let (mut sum, mut best, mut again) = (0, ([0; 2], 0), Vec::new());
+        let (mut sum, mut best, mut again, mut offset) = (0, ([0; 2], 0), Vec::new(), Vec::new());
         for other in
             (0..self.state.counts[search.pool.index()]).filter(|&it| !search.among_itself || it != self.index())
         {
-            let [dx, dy] = [(0, x), (1, y)].map(|(axis, from)| {
-                let (to, extent) = (Int(buffers[pool.position[axis].index()][other]), Int(program.space.extent[axis]));
-                if program.space.wraps { separation(Int(from), to, extent) } else { to - from }.to_float()
-            });
-            if squared(dx, dy).get() <= f32::from_bits(limit) {
-                let twin = squared(dx, dy).get() == 0.0;
-                let offset = if twin {
-                    twin_offset(Int(identity), Int(buffers[pool.identity.index()][other]))
-                } else {
-                    (dx, dy)
-                };
-                let pair = Self { neighbour: Some((other, offset.into())), ..*self };
+            offset.clear();
+            offset.extend(pool.position.iter().zip(&program.space.extent).zip(point).map(
+                |((column, &extent), from)| {
+                    let to = Int(buffers[column.index()][other]);
+                    if program.space.wraps { separation(Int(from), to, Int(extent)) } else { to - from }.to_float()
+                },
+            ));
+            if square(&offset).get() <= f32::from_bits(limit) {
+                if square(&offset).get() == 0.0 {
+                    offset = twin_offset(Int(identity), Int(buffers[pool.identity.index()][other]), offset.len());
+                }
+                let pair = Lane { neighbour: Some((other, &offset)), ..*self };
                 self.kernel.evaluate(&mut again, |node, so_far| match node {
                     Node::Fold(_) | Node::Ended { .. } => values.get(so_far.len()).copied().unwrap_or(0),
                     _ => pair.read(node, so_far),

@@ -113,11 +113,6 @@ pub fn property<'a>(block: &'a Block, wanted: &str) -> Option<&'a Expr> {
     })
 }
 
-/// The refusal of a part of the language that is not built.
-pub fn planned(span: Span, what: &str) -> Problem {
-    Problem::error(span, format!("{what} is not supported yet"))
-}
-
 /// The fault in declaring `name`, if nothing may be called that.
 pub fn reserved(name: &Name) -> Option<Problem> {
     RESERVED.contains(&name.text.as_str()).then(|| {

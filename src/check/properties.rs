@@ -44,7 +44,11 @@ impl BlockKind {
 }
 
 const WORLD: &[Property] = &[
-    property("size", "`512x512`", "Width and height, in world units"),
+    property(
+        "size",
+        "`512x512`",
+        "Width and height, in world units. A depth, as in `200x200x200`, makes it three-dimensional",
+    ),
     property("edges", "`wrap`", "`wrap` joins opposite edges, `bounce` reflects, and `absorb` removes what leaves"),
     property("seed", "`1`", "The whole number that every random draw follows from"),
     property("dt", "`1`", "The time that one step stands for. It scales `rate:`, `diffuse` and `time`"),
@@ -62,7 +66,7 @@ const SPECIES: &[Property] = &[
     property("from", "none", "The path of a table with a row for each particle, in place of `count`"),
     property("position", "`anywhere()`", "Where each starts"),
     property("heading", "`random(360deg)`", "Which way each faces at the start"),
-    property("velocity", "`(0, 0)`", "The starting velocity. A particle with one moves by it when its rules end"),
+    property("velocity", "zero", "The starting velocity. A particle with one moves by it when its rules end"),
     property("friction", "`0`", "The share of velocity lost each step"),
     property("max_speed", "none", "A cap on the length of the velocity"),
     property("exclusive", "`false`", "Whether it keeps other exclusive particles out of its cell"),

@@ -1,6 +1,8 @@
 //! Runs a sweep for one party of lanes. Its arrays have a row for each candidate, with a word for each of the party,
 //! so what belongs to a lane is never copied and a fold needs no sum across a vector.
 
+use std::array::from_fn;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Simd, u32x8};
 
@@ -8,14 +10,14 @@ use super::code::Code;
 use super::crowd::Candidates;
 use super::crowd_code::{CrowdCode, Folding};
 use super::lanes::{Lanes, WIDTH, outlined};
-use super::loops::{Operand, each_vector};
+use super::loops::{Operand, each_vector, each_vector_of_first};
 use super::memory::Shared;
 use super::search::{Sorted, Total};
 use super::tile::{TILE, Worker};
 use crate::ir::maths::ROUNDER;
-use crate::ir::search::{FoldKind, separation, squared, twin_offset};
+use crate::ir::search::{FoldKind, Inputs, separation, square, twin_offset};
 use crate::ir::word::{Float, Int, Mask, SIGN};
-use crate::ir::{BLOCK, BufferId, DEAD};
+use crate::ir::{BLOCK, BufferId, DEAD, Space};
 
 /// The most lanes in a party. A larger one would have more candidates that are out of range for most of it.
 pub const PARTY: usize = WIDTH / 2;
@@ -23,11 +25,11 @@ pub const PARTY: usize = WIDTH / 2;
 const BLOCK_ROWS: usize = BLOCK / PARTY;
 const ROWS: usize = TILE / PARTY;
 
-pub struct Party {
+pub struct Party<const AXES: usize> {
     /// Lanes of the tile, of which the first `size` count. The rest repeat one of those.
     pub lanes: [usize; PARTY],
     pub size: usize,
-    pub middle: [u32; 2],
+    pub middle: [u32; AXES],
     /// What to add to a lane of the tile to get the neighbour that it must pass over.
     pub itself: u32,
 }
@@ -39,7 +41,7 @@ pub struct Abreast<'a> {
     body: Worker<'a>,
     by_kind: Option<Worker<'a>>,
     /// The party's inputs to the search.
-    inputs: [[u32; PARTY]; 5],
+    inputs: Inputs<[u32; PARTY]>,
     /// For each fold, what each word of a vector has of this batch: a sum or a key, a tie-break and a lane.
     partial: Vec<[[u32; WIDTH]; 3]>,
 }
@@ -57,7 +59,7 @@ fn spread<S: Simd>(simd: S, [first, second]: [u32; 2]) -> Lanes<S> {
     Lanes(u32x8::splat(simd, first).combine(u32x8::splat(simd, second)))
 }
 
-impl Party {
+impl<const AXES: usize> Party<AXES> {
     /// An operand's word for each of its lanes.
     #[inline(always)]
     fn row(&self, operand: Operand) -> [u32; PARTY] {
@@ -88,8 +90,14 @@ impl<'a> Abreast<'a> {
 
     /// Takes up a party, whose words are in `table`.
     #[inline(always)]
-    pub fn begin<S: Simd>(&mut self, simd: S, table: &[Operand], inputs: [usize; 5], party: &Party) {
-        for (row, slot) in self.inputs.iter_mut().zip(inputs) {
+    pub fn begin<S: Simd, const AXES: usize>(
+        &mut self,
+        simd: S,
+        table: &[Operand],
+        inputs: Inputs<usize>,
+        party: &Party<AXES>,
+    ) {
+        for (row, slot) in self.inputs[..3 + AXES].iter_mut().zip(inputs) {
             *row = party.row(table[slot]);
         }
         for &(slot, array) in &self.code.repeating {
@@ -118,7 +126,13 @@ impl<'a> Abreast<'a> {
 
     /// Folds a batch of candidates into the totals of the party's lanes.
     #[inline(always)]
-    pub fn fold<S: Simd>(&mut self, simd: S, party: &Party, candidates: &Candidates, totals: &mut [Vec<Total>]) {
+    pub fn fold<S: Simd, const AXES: usize>(
+        &mut self,
+        simd: S,
+        party: &Party<AXES>,
+        candidates: &Candidates,
+        totals: &mut [Vec<Total>],
+    ) {
         self.partial.clear();
         self.partial.resize(totals.len(), [[0; _]; _]);
 
@@ -140,7 +154,7 @@ impl<'a> Abreast<'a> {
                 outlined(
                     simd,
                     #[inline(always)]
-                    || self.fold_rows(simd, folding, blocks),
+                    || self.fold_rows::<S, AXES>(simd, folding, blocks),
                 );
             }
         }
@@ -174,71 +188,84 @@ impl<'a> Abreast<'a> {
 
     /// Works out how `rows` candidates from `first` lie to each of the party.
     #[inline(always)]
-    fn measure<S: Simd>(&self, simd: S, party: &Party, candidates: &Candidates, first: usize, rows: usize) {
+    fn measure<S: Simd, const AXES: usize>(
+        &self,
+        simd: S,
+        party: &Party<AXES>,
+        candidates: &Candidates,
+        first: usize,
+        rows: usize,
+    ) {
         let (code, Sorted { space, pool, .. }) = (self.code, self.sorted);
-        let (x, y) = (Int(doubled(simd, self.inputs[0])), Int(doubled(simd, self.inputs[1])));
-
-        let array = |array: BufferId| Operand::lanes(self.memory.padded(array));
-        let arrays = [array(code.offsets[0]), array(code.offsets[1]), array(code.squared)];
+        let ([_, _, _, coordinates @ ..], zero) = (&self.inputs, Int(Lanes::splat(simd, 0)));
+        let (mut point, mut from, mut extent) = ([zero; AXES], [zero; AXES], [zero; AXES]);
+        for axis in 0..AXES {
+            point[axis] = Int(doubled(simd, coordinates[axis]));
+            from[axis] = point[axis] - party.middle[axis];
+            // No separation is ever half of this.
+            extent[axis] = zero.like(if space.wraps { space.extent[axis] } else { 1 << 30 });
+        }
+        let array = |at: usize| if (1..=AXES).contains(&at) { code.offsets[at - 1] } else { code.squared };
+        let arrays: Lie<Operand> = from_fn(|at| Operand::lanes(self.memory.padded(array(at))));
 
         let plain = candidates.plain.saturating_sub(first).min(rows) / BLOCK_ROWS;
-        let (across, down) =
-            (&candidates.apart[0][first..][..BLOCK_ROWS * plain], &candidates.apart[1][first..][..BLOCK_ROWS * plain]);
-        let from = (x - party.middle[0], y - party.middle[1]);
-        each_vector(
+        let apart: [_; AXES] = from_fn(|axis| &candidates.apart[axis][first..][..BLOCK_ROWS * plain]);
+        each_vector_of_first(
             simd,
             ([], arrays),
+            [0, 1 + AXES],
             plain,
             #[inline(always)]
             |at, []| {
-                let (dx, dy) = (
-                    Int(spread(simd, [across[2 * at], across[2 * at + 1]])) - from.0,
-                    Int(spread(simd, [down[2 * at], down[2 * at + 1]])) - from.1,
-                );
-                lie(dx, dy)
+                let mut offset = from;
+                for axis in 0..AXES {
+                    offset[axis] = Int(spread(simd, [apart[axis][2 * at], apart[axis][2 * at + 1]])) - from[axis];
+                }
+                lie(offset)
             },
         );
 
         let lanes =
             candidates.lanes[first + plain * BLOCK_ROWS..first + rows.next_multiple_of(BLOCK_ROWS)].as_chunks().0;
-        let later = |at: usize| Operand::lanes(&arrays[at].words[plain * BLOCK..]);
-        let arrays = [later(0), later(1), later(2)];
-        let [xs, ys] = [0, 1].map(|axis| self.memory.padded(pool.position[axis]));
-        // No separation is ever half of this.
-        let [width, height] = [0, 1].map(|axis| x.like(if space.wraps { space.extent[axis] } else { 1 << 30 }));
+        let arrays: Lie<Operand> = from_fn(|at| Operand::lanes(&arrays[at].words[plain * BLOCK..]));
+        let positions: [_; AXES] = from_fn(|axis| self.memory.padded(pool.position[axis]));
         let (itself, mut twins) =
-            (Int(doubled(simd, party.lanes.map(|lane| party.itself + lane as u32))), Mask(x.like(0).0));
+            (Int(doubled(simd, party.lanes.map(|lane| party.itself + lane as u32))), Mask(zero.0));
         let rest = rows - plain * BLOCK_ROWS;
-        each_vector(
+        each_vector_of_first(
             simd,
             ([], arrays),
+            [0, 1 + AXES],
             lanes.len() / 2,
             #[inline(always)]
             |at, []| {
-                let [a, b]: [u32; 2] = lanes[at];
-                let dx = separation(x, Int(spread(simd, [xs[a as usize].get(), xs[b as usize].get()])), width);
-                let dy = separation(y, Int(spread(simd, [ys[a as usize].get(), ys[b as usize].get()])), height);
+                let ([a, b], mut offset, mut any): ([u32; 2], _, _) = (lanes[at], point, zero);
+                for axis in 0..AXES {
+                    let to = spread(simd, [positions[axis][a as usize].get(), positions[axis][b as usize].get()]);
+                    offset[axis] = separation(point[axis], Int(to), extent[axis]);
+                    any = any | offset[axis];
+                }
                 let exists = Int(spread(simd, [2 * at as u32, 2 * at as u32 + 1])).lt(rest as u32);
                 let counts = exists & !Int(spread(simd, [a, b])).equals(itself);
-                twins = twins | (counts & (dx | dy).equals(0));
-                let [dx, dy, squared] = lie(dx, dy);
-                [dx, dy, counts.select(Float(squared), f32::NAN).0]
+                twins = twins | (counts & any.equals(0));
+                let mut lie = lie(offset);
+                lie[0] = counts.select(Float(lie[0]), f32::NAN).0;
+                lie
             },
         );
         if twins.0.mask().any_true() {
-            self.part_twins(lanes.as_flattened(), [arrays[0], arrays[1]]);
+            self.part_twins(lanes.as_flattened(), &arrays[1..=AXES]);
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn part_twins(&self, lanes: &[u32], [across, down]: [Operand; 2]) {
-        let identities = self.memory.padded(self.sorted.pool.identity);
-        for pair in (0..lanes.len() * PARTY).filter(|&pair| across.lane(pair) | down.lane(pair) == 0) {
-            let (own, other) = (self.inputs[4][pair % PARTY], identities[lanes[pair / PARTY] as usize].get());
-            let (x, y) = twin_offset(Int(own), Int(other));
-            across.words[pair].set(x.0);
-            down.words[pair].set(y.0);
+    fn part_twins(&self, lanes: &[u32], offsets: &[Operand]) {
+        let (identities, [_, _, own, ..]) = (self.memory.padded(self.sorted.pool.identity), self.inputs);
+        for pair in (0..lanes.len() * PARTY).filter(|&pair| offsets.iter().all(|along| along.lane(pair) == 0)) {
+            let other = identities[lanes[pair / PARTY] as usize].get();
+            let parted = twin_offset(Int(own[pair % PARTY]), Int(other), offsets.len());
+            offsets.iter().zip(parted).for_each(|(along, part)| along.words[pair].set(part.0));
         }
     }
 
@@ -279,32 +306,37 @@ impl<'a> Abreast<'a> {
     }
 
     #[inline(always)]
-    fn fold_rows<S: Simd>(&mut self, simd: S, folding: &Folding, blocks: usize) {
+    fn fold_rows<S: Simd, const AXES: usize>(&mut self, simd: S, folding: &Folding, blocks: usize) {
         let (squares, limit) =
-            (Operand::lanes(self.memory.padded(self.code.squared)), Float(doubled(simd, self.inputs[3])));
+            (Operand::lanes(self.memory.padded(self.code.squared)), Float(doubled(simd, self.inputs[1])));
         let so_far = |fold: usize, part: usize| Int(Lanes::<S>(SimdBase::load_array(simd, self.partial[fold][part])));
         match *folding {
-            Folding::Pull { folds, factors: [strength, unit, inverse] } => {
-                let (mut x, mut y, unit) =
-                    (so_far(folds[0], 0), so_far(folds[1], 0), Float(self.array(unit).vector(simd, 0)));
-                let [across, down] = self.code.offsets;
-                let inputs = [squares, self.array(strength), self.array(inverse), self.array(across), self.array(down)];
-                each_vector(
+            Folding::Pull { ref folds, factors: [strength, unit, inverse] } => {
+                let (mut sums, unit) = ([Int(limit.0); AXES], Float(self.array(unit).vector(simd, 0)));
+                let mut inputs = [squares; 3 + Space::MAX_AXES];
+                (inputs[1], inputs[2]) = (self.array(strength), self.array(inverse));
+                for axis in 0..AXES {
+                    (sums[axis], inputs[3 + axis]) = (so_far(folds[axis], 0), self.array(self.code.offsets[axis]));
+                }
+                each_vector_of_first(
                     simd,
                     (inputs, []),
+                    [3 + AXES, 0],
                     blocks,
                     #[inline(always)]
-                    |_, [squared, strength, inverse, dx, dy]| {
+                    |_, [squared, strength, inverse, offset @ ..]| {
                         let scale = (Float(strength) * unit * Float(inverse)).bits() & Int(Float(squared).le(limit).0);
-                        x = x + Float(dx).mul_add(scale.as_float(), ROUNDER).bits();
-                        y = y + Float(dy).mul_add(scale.as_float(), ROUNDER).bits();
+                        for axis in 0..AXES {
+                            sums[axis] = sums[axis] + Float(offset[axis]).mul_add(scale.as_float(), ROUNDER).bits();
+                        }
                         []
                     },
                 );
                 // What `term` would have taken from each is taken from the sum.
                 let bias = ROUNDER.to_bits().wrapping_mul((blocks * BLOCK / WIDTH) as u32);
-                (self.partial[folds[0]][0], self.partial[folds[1]][0]) =
-                    ((x - bias).0.0.to_array(), (y - bias).0.0.to_array());
+                for axis in 0..AXES {
+                    self.partial[folds[axis]][0] = (sums[axis] - bias).0.0.to_array();
+                }
             }
             Folding::Plain { fold, kind: kind @ (FoldKind::Sum | FoldKind::Max), terms: [terms, _] } => {
                 let mut total = so_far(fold, 0).0.0;
@@ -346,9 +378,16 @@ impl<'a> Abreast<'a> {
     }
 }
 
-/// An offset as floats, and its square.
+/// How a pair lies: the square of its offset, and then that offset as floats.
+type Lie<T> = [T; 1 + Space::MAX_AXES];
+
 #[inline(always)]
-fn lie<S: Simd>(dx: Int<Lanes<S>>, dy: Int<Lanes<S>>) -> [Lanes<S>; 3] {
-    let (dx, dy) = (dx.to_float(), dy.to_float());
-    [dx.0, dy.0, squared(dx, dy).0]
+fn lie<S: Simd, const AXES: usize>(offset: [Int<Lanes<S>>; AXES]) -> Lie<Lanes<S>> {
+    let (mut floats, mut lie) = ([Float(offset[0].0); AXES], [offset[0].0; _]);
+    for axis in 0..AXES {
+        floats[axis] = offset[axis].to_float();
+        lie[1 + axis] = floats[axis].0;
+    }
+    lie[0] = square(&floats).0;
+    lie
 }

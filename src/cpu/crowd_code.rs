@@ -22,7 +22,7 @@ pub enum Folding {
     /// The sums of the [term](crate::ir::formulas::term) of each component of the offset, as in a force. The scale is
     /// the product of `factors` in their order, of which the second is the same for every pair.
     Pull {
-        folds: [usize; 2],
+        folds: Vec<usize>,
         factors: [BufferId; 3],
     },
 }
@@ -41,7 +41,7 @@ pub struct ByKind {
 }
 
 pub struct CrowdCode {
-    pub offsets: [BufferId; 2],
+    pub offsets: Vec<BufferId>,
     /// The square of the offset. It is a NaN where a lane meets itself.
     pub squared: BufferId,
     /// The neighbour's lane, if that is read.
@@ -59,17 +59,17 @@ impl CrowdCode {
     pub fn new(cutter: &mut Cutter, sweep: &Sweep, slot: &dyn Fn(NodeId) -> usize) -> Self {
         let (kernel, varies, pool) = (cutter.kernel, cutter.varies, sweep.search.pool);
         let node = |id: NodeId| kernel.nodes[id.index()];
-        let groups = group_folds(cutter, sweep);
+        let (groups, axes) = (group_folds(cutter, sweep), cutter.axes(pool));
         let operands = || groups.iter().flat_map(|(_, operands)| operands).copied();
         let tags = cutter.setting.pools[pool.index()].tags.filter(|&(_, kinds)| kinds <= MAX_KINDS);
         let is_by_kind = by_kind(cutter, sweep, tags.map(|(column, _)| column));
         let is_given = |id: NodeId| {
             let of_search = matches!(node(id), Node::Pair { .. } | Node::Other { .. });
-            of_search || varies[id.index()] != Varies::ByPair || is_squared(kernel, id)
+            of_search || varies[id.index()] != Varies::ByPair || is_square(kernel, id, axes)
         };
         let is_row = |id: NodeId| is_by_kind[id.index()] && !is_given(id);
 
-        let (offsets, squared) = ([cutter.array(), cutter.array()], cutter.array());
+        let (offsets, squared) = (cutter.array_for_each_axis(pool), cutter.array());
         let wants_lanes = sweep.folds.iter().any(|(fold, _)| fold.kind == FoldKind::Best);
         let mut lanes = wants_lanes.then(|| cutter.array());
         let (mut others, mut repeating, mut rows) = (Vec::new(), Vec::new(), Vec::new());
@@ -81,7 +81,7 @@ impl CrowdCode {
                 continue;
             }
             let array = match node(id) {
-                _ if is_squared(kernel, id) => squared,
+                _ if is_square(kernel, id, axes) => squared,
                 Node::Pair { part: PairPart::Offset(axis), .. } => offsets[usize::from(axis)],
                 Node::Pair { part: PairPart::Lane, .. } => *lanes.get_or_insert_with(|| cutter.array()),
                 Node::Other { column, .. } => others.push_mut((column, cutter.array())).1,
@@ -108,7 +108,7 @@ impl CrowdCode {
         let mut outputs = Vec::new();
         let mut array = |id: NodeId| *arrays.entry(id).or_insert_with(|| outputs.push_mut((id, cutter.array())).1);
         let foldings = groups.iter().map(|(folds, operands)| match operands[..] {
-            [a, b, c] => Folding::Pull { folds: *folds, factors: [a, b, c].map(&mut array) },
+            [a, b, c] => Folding::Pull { folds: folds.clone(), factors: [a, b, c].map(&mut array) },
             _ => Folding::Plain {
                 fold: folds[0],
                 kind: sweep.folds[folds[0]].0.kind,
@@ -122,7 +122,7 @@ impl CrowdCode {
 }
 
 /// The folds of each loop, and what it reads: the three factors of a pull, or else a term and a tie-break.
-fn group_folds(cutter: &Cutter, sweep: &Sweep) -> Vec<([usize; 2], Vec<NodeId>)> {
+fn group_folds(cutter: &Cutter, sweep: &Sweep) -> Vec<(Vec<usize>, Vec<NodeId>)> {
     let node = |id: NodeId| cutter.kernel.nodes[id.index()];
     let product = |id: NodeId| match node(id) {
         Node::Apply { op: Op::FMul | Op::Scaled, args: [a, b, ..], .. } => Some((a, b)),
@@ -139,15 +139,19 @@ fn group_folds(cutter: &Cutter, sweep: &Sweep) -> Vec<([usize; 2], Vec<NodeId>)>
     let wanted = |at: usize| sweep.folds[at].0.wanted();
     let pull = |x: usize| {
         let scale = scale_along(x, 0).filter(|scale| cutter.varies[scale.index()] == Varies::ByPair)?;
-        let y = (0..sweep.folds.len()).find(|&y| scale_along(y, 1) == Some(scale) && wanted(y) == wanted(x))?;
+        let along = |axis: u8| {
+            (0..sweep.folds.len()).find(|&it| scale_along(it, axis) == Some(scale) && wanted(it) == wanted(x))
+        };
+        let others = (1..cutter.axes(sweep.search.pool) as u8).map(along);
+        let folds = [Some(x)].into_iter().chain(others).collect::<Option<Vec<_>>>()?;
         let (strength, inverse) = product(scale)?;
         let (strength, unit) = product(strength).filter(|(_, unit)| cutter.varies[unit.index()] != Varies::ByPair)?;
-        Some(([x, y], vec![strength, unit, inverse])).filter(|_| cutter.varies[strength.index()] == Varies::ByPair)
+        Some((folds, vec![strength, unit, inverse])).filter(|_| cutter.varies[strength.index()] == Varies::ByPair)
     };
     let mut groups: Vec<_> = (0..sweep.folds.len()).filter_map(pull).collect();
     for (at, (fold, _)) in sweep.folds.iter().enumerate() {
         if !groups.iter().any(|(folds, _)| folds.contains(&at)) {
-            groups.push(([at; 2], fold.terms().to_vec()));
+            groups.push((vec![at], fold.terms().to_vec()));
         }
     }
     groups
@@ -167,8 +171,12 @@ fn by_kind(cutter: &Cutter, sweep: &Sweep, tags: Option<BufferId>) -> Vec<bool> 
     marks
 }
 
-/// Whether a node is the square of the pair's offset.
-fn is_squared(kernel: &Kernel, id: NodeId) -> bool {
-    matches!(kernel.nodes[id.index()], Node::Apply { op: Op::Squared, args: [x, y, ..], .. }
-        if [x, y].map(|it| kernel.offset_axis(it)) == [Some(0), Some(1)])
+/// Whether a node is the [square](crate::ir::search::square) of the pair's offset along so many axes.
+fn is_square(kernel: &Kernel, id: NodeId, axes: usize) -> bool {
+    let Node::Apply { op, args: [a, b, rest, ..], .. } = kernel.nodes[id.index()] else { return false };
+    let (parts, last) = ([a, b].map(|it| kernel.offset_axis(it)), Some(axes as u8 - 1));
+    match axes {
+        2 => op == Op::Squared && parts == [Some(0), last],
+        _ => op == Op::Fma && parts == [last; 2] && is_square(kernel, rest, axes - 1),
+    }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::code::{Code, Setting};
-use crate::ir::{BufferId, Domain, Effect, Kernel, Node, NodeId, Varies};
+use crate::ir::{BufferId, Domain, Effect, Kernel, Node, NodeId, PoolId, Varies};
 
 pub struct Cutter<'k> {
     pub kernel: &'k Kernel,
@@ -17,6 +17,14 @@ impl Cutter<'_> {
     pub fn array(&mut self) -> BufferId {
         self.arrays += 1;
         BufferId::at(self.setting.buffers + self.arrays - 1)
+    }
+
+    pub fn axes(&self, pool: PoolId) -> usize {
+        self.setting.pools[pool.index()].position.len()
+    }
+
+    pub fn array_for_each_axis(&mut self, pool: PoolId) -> Vec<BufferId> {
+        (0..self.axes(pool)).map(|_| self.array()).collect()
     }
 
     /// Whether a node must be read from the lane, being neither a constant nor cut out.

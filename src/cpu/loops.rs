@@ -81,26 +81,38 @@ impl Cursor<'_> {
 #[inline(always)]
 pub fn each_vector<S: Simd, const IN: usize, const OUT: usize>(
     simd: S,
+    operands: ([Operand; IN], [Operand; OUT]),
+    blocks: usize,
+    body: impl FnMut(usize, [Lanes<S>; IN]) -> [Lanes<S>; OUT],
+) {
+    each_vector_of_first(simd, operands, [IN, OUT], blocks, body);
+}
+
+/// Likewise, with only so many of the first inputs and outputs. Once inlined, the others cost nothing.
+#[inline(always)]
+pub fn each_vector_of_first<S: Simd, const IN: usize, const OUT: usize>(
+    simd: S,
     (inputs, outputs): ([Operand; IN], [Operand; OUT]),
+    [read, written]: [usize; 2],
     blocks: usize,
     mut body: impl FnMut(usize, [Lanes<S>; IN]) -> [Lanes<S>; OUT],
 ) {
     let nowhere = Cursor { at: std::ptr::null_mut(), step: 0, words: PhantomData };
     let (mut from, mut to) = ([nowhere; IN], [nowhere; OUT]);
-    for i in 0..IN {
+    for i in 0..read {
         from[i] = inputs[i].cursor(blocks);
     }
-    for i in 0..OUT {
+    for i in 0..written {
         to[i] = outputs[i].cursor(blocks);
     }
     for block in 0..blocks {
         for vector in 0..BLOCK / WIDTH {
             let mut values = [Lanes::splat(simd, 0); IN];
-            for i in 0..IN {
+            for i in 0..read {
                 values[i] = from[i].load(simd, vector * WIDTH);
             }
             let results = body(block * (BLOCK / WIDTH) + vector, values);
-            for i in 0..OUT {
+            for i in 0..written {
                 to[i].store(vector * WIDTH, results[i]);
             }
         }

@@ -29,9 +29,9 @@ pub struct Patch {
 
 /// The point that a lane searches around.
 #[derive(Clone, Copy)]
-struct Origin {
+struct Origin<const AXES: usize> {
     lane: usize,
-    at: [u32; 2],
+    at: [u32; AXES],
     limit: f32,
     sought: u32,
 }
@@ -52,24 +52,27 @@ pub struct Candidates<'c> {
 
 /// The arrays that it reads and writes.
 #[derive(Clone, Copy)]
-pub struct Scan<'a> {
-    pub positions: [&'a [Cell<u32>]; 2],
+pub struct Scan<'a, const AXES: usize> {
+    pub positions: [&'a [Cell<u32>]; AXES],
     pub identities: &'a [Cell<u32>],
     /// The column to copy for each neighbour. If there is none, its lane is copied.
     pub column: Option<&'a [Cell<u32>]>,
-    pub offsets: [&'a [Cell<u32>]; 2],
+    pub offsets: [&'a [Cell<u32>]; AXES],
     pub carried: &'a [Cell<u32>],
-    pub extent: [u32; 2],
+    pub extent: [u32; AXES],
     pub starts: &'a [u32],
     /// Bins in a row.
     pub across: u32,
-    /// The x, y, limit, identity and sought word of each lane.
-    pub origins: [Operand<'a>; 5],
+    /// What each lane searches around.
+    pub point: [Operand<'a>; AXES],
+    pub limit: Operand<'a>,
+    pub identity: Operand<'a>,
+    pub sought: Operand<'a>,
     /// What to add to a lane of the tile to get the neighbour that it must pass over.
     pub itself: u32,
 }
 
-impl Scan<'_> {
+impl<const AXES: usize> Scan<'_, AXES> {
     /// Tests candidates until the tile of pairs is full or none are left. Returns how many segments it wrote.
     #[inline(always)]
     pub fn fill<S: Simd, const MODE: u8>(
@@ -80,19 +83,20 @@ impl Scan<'_> {
     ) -> usize {
         // With equal lengths, one check of the bounds serves them all.
         let (length, room) = (self.positions[0].len(), TILE + S::u32s::LEN);
-        self.positions[1] = &self.positions[1][..length];
-        self.column = self.column.map(|column| &column[..length]);
-        (self.offsets, self.carried) = ([&self.offsets[0][..room], &self.offsets[1][..room]], &self.carried[..room]);
+        for axis in 0..AXES {
+            (self.positions[axis], self.offsets[axis]) = (&self.positions[axis][..length], &self.offsets[axis][..room]);
+        }
+        (self.column, self.carried) = (self.column.map(|column| &column[..length]), &self.carried[..room]);
 
         let (mut pairs, mut written, mut tested) = (0, 0, std::mem::take(&mut candidates.tested));
-        let ([x, y, limit, _, sought], patches) = (self.origins, std::mem::take(&mut candidates.patches));
+        let patches = std::mem::take(&mut candidates.patches);
         for (done, patch) in patches.iter_mut().enumerate() {
             let (lane, before) = (usize::from(patch.lane), pairs);
             let origin = Origin {
                 lane,
-                at: [x.lane(lane), y.lane(lane)],
-                limit: f32::from_bits(limit.lane(lane)),
-                sought: sought.lane(lane),
+                at: std::array::from_fn(|axis| self.point[axis].lane(lane)),
+                limit: f32::from_bits(self.limit.lane(lane)),
+                sought: self.sought.lane(lane),
             };
             let finished = match patch.crosses {
                 true => self.visit::<S, MODE, true>(simd, origin, patch, &mut tested, &mut pairs),
@@ -113,7 +117,7 @@ impl Scan<'_> {
     fn visit<S: Simd, const MODE: u8, const CROSSES: bool>(
         &self,
         simd: S,
-        origin: Origin,
+        origin: Origin<AXES>,
         patch: &mut Patch,
         tested: &mut u32,
         pairs: &mut usize,
@@ -129,13 +133,15 @@ impl Scan<'_> {
                     (*patch, *tested) = (Patch { first_bin, rows, ..*patch }, first - start);
                     return false;
                 }
-                let dx =
-                    apart::<S, CROSSES>(load(simd, self.positions[0], first as usize), origin.at[0], self.extent[0])
-                        .to_float::<S::f32s>();
-                let dy =
-                    apart::<S, CROSSES>(load(simd, self.positions[1], first as usize), origin.at[1], self.extent[1])
-                        .to_float::<S::f32s>();
-                let (lanes, squared) = (counting + first as i32, dy.mul_add_precise(dy, dx * dx));
+                let mut offset = [S::f32s::splat(simd, 0.0); AXES];
+                for (axis, part) in offset.iter_mut().enumerate() {
+                    let to = load(simd, self.positions[axis], first as usize);
+                    *part = apart::<S, CROSSES>(to, origin.at[axis], self.extent[axis]).to_float();
+                }
+                let (lanes, mut squared) = (counting + first as i32, offset[0] * offset[0]);
+                for &part in &offset[1..] {
+                    squared = part.mul_add_precise(part, squared);
+                }
                 let mut near = squared.simd_le(origin.limit) & lanes.simd_lt(end as i32) & !lanes.simd_eq(itself);
                 let carried = match self.column {
                     Some(column) => load(simd, column, first as usize),
@@ -147,8 +153,9 @@ impl Scan<'_> {
                     store::<S>(self.carried, *pairs, carried.compress(near));
                 }
                 if MODE == WITH_OFFSETS {
-                    store::<S>(self.offsets[0], *pairs, dx.compress(near).bitcast());
-                    store::<S>(self.offsets[1], *pairs, dy.compress(near).bitcast());
+                    for (axis, part) in offset.iter().enumerate() {
+                        store::<S>(self.offsets[axis], *pairs, part.compress(near).bitcast());
+                    }
                     let twins = near & squared.simd_eq(0.0);
                     if twins.any_true() {
                         self.part_twins(origin.lane, first, near.to_bitmask(), twins.to_bitmask(), *pairs);
@@ -172,9 +179,9 @@ impl Scan<'_> {
     fn part_twins(&self, own: usize, first: u32, near: u64, twins: u64, pairs: usize) {
         let packed = (0..64).filter(|lane| near >> lane & 1 != 0).zip(pairs..);
         for (lane, pair) in packed.filter(|(lane, _)| twins >> lane & 1 != 0) {
-            let (x, y) = twin_offset(Int(self.origins[3].lane(own)), Int(self.identities[first as usize + lane].get()));
-            self.offsets[0][pair].set(x.0);
-            self.offsets[1][pair].set(y.0);
+            let (own, other) = (self.identity.lane(own), self.identities[first as usize + lane].get());
+            let parted = twin_offset(Int(own), Int(other), AXES);
+            self.offsets.iter().zip(parted).for_each(|(offsets, part)| offsets[pair].set(part.0));
         }
     }
 }

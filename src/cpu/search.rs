@@ -1,6 +1,8 @@
 //! Finds neighbours. Those in range are packed into a tile of pairs, which the search's own code then runs over,
 //! so that its cost follows the pairs and not the candidates.
 
+use std::array::from_fn;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, Simd, dispatch};
 
@@ -14,7 +16,7 @@ use super::sweep::{Carried, SweepCode};
 use super::tile::{TILE, Tile, Worker};
 use crate::ir::bins::Bins;
 use crate::ir::search::{FoldKind, TERM_BITS};
-use crate::ir::word::Int;
+use crate::ir::word::{Int, Mask};
 use crate::ir::{Pool, Space};
 
 const _: () = assert!(TILE <= 1 << (31 - TERM_BITS), "a tile of terms must fit a word");
@@ -44,16 +46,21 @@ pub struct Searcher<'a> {
     totals: Vec<Vec<Total>>,
 }
 
-/// The rectangles of bins that cover some columns and rows, each given as its first and its end.
+/// The rectangles of bins that cover a range along each axis, which is given as its first bin and its end. Each has
+/// its first bin, its columns and its rows.
 #[inline(always)]
-pub fn rectangles(bins: &Bins, columns: [u32; 2], rows: [u32; 2], mut visit: impl FnMut(u32, u32, u32)) {
+pub fn rectangles<const AXES: usize>(bins: &Bins, ranges: [[u32; 2]; AXES], mut visit: impl FnMut(u32, u32, u32)) {
     // Bins that go on round past the end of an axis are a second stretch, from its start.
     let stretches =
         |[first, end]: [u32; 2], count: u32| [(first, end.min(count) - first), (0, end.saturating_sub(count))];
-    for (top, rows) in stretches(rows, bins.axes[1].count) {
-        for (left, columns) in stretches(columns, bins.axes[0].count) {
-            if rows > 0 && columns > 0 {
-                visit(top * bins.axes[0].count + left, columns, rows);
+    let (across, down) = (bins.axes[0].count, bins.axes[1].count);
+    let ([nearest, end], deep) = ranges.get(2).map_or(([0, 1], 1), |&layers| (layers, bins.axes[2].count));
+    for layer in (nearest..end).map(|layer| layer.min(layer.wrapping_sub(deep))) {
+        for (top, rows) in stretches(ranges[1], down) {
+            for (left, columns) in stretches(ranges[0], across) {
+                if rows > 0 && columns > 0 {
+                    visit((layer * down + top) * across + left, columns, rows);
+                }
             }
         }
     }
@@ -82,7 +89,10 @@ impl<'a> Searcher<'a> {
             totals.clear();
             totals.resize(tile.lanes, (0, 0));
         }
-        dispatch!(level, simd => self.visit(simd, table, tile));
+        match self.sorted.space.axes() {
+            2 => dispatch!(level, simd => self.visit::<_, 2>(simd, table, tile)),
+            _ => dispatch!(level, simd => self.visit::<_, 3>(simd, table, tile)),
+        }
         for (fold, totals) in self.code.folds.iter().zip(&self.totals) {
             for (part, slot) in fold.results.iter().enumerate().filter_map(|(part, slot)| Some((part, (*slot)?))) {
                 let words = table[slot].words.iter().zip(totals);
@@ -97,28 +107,31 @@ impl<'a> Searcher<'a> {
         }
     }
 
-    fn scan<'t>(&self, table: &[Operand<'t>], tile: Tile) -> Scan<'t>
+    fn scan<'t, const AXES: usize>(&self, table: &[Operand<'t>], tile: Tile) -> Scan<'t, AXES>
     where
         'a: 't,
     {
         let (memory, code) = (self.body.memory, self.code);
-        let [x, y, _, limit, identity] = code.inputs;
+        let [_, limit, identity, point @ ..] = code.inputs.map(|slot| table[slot]);
         Scan {
-            positions: [0, 1].map(|axis| memory.padded(self.sorted.pool.position[axis])),
+            positions: from_fn(|axis| memory.padded(self.sorted.pool.position[axis])),
             identities: memory.padded(self.sorted.pool.identity),
             column: if let Carried::Column(column) = code.carried { Some(memory.padded(column)) } else { None },
-            offsets: code.offsets.map(|offset| memory.padded(offset)),
+            offsets: from_fn(|axis| memory.padded(code.offsets[axis])),
             carried: memory.padded(code.carried_in),
-            extent: [self.sorted.space.extent[0], self.sorted.space.extent[1]],
+            extent: from_fn(|axis| self.sorted.space.extent[axis]),
             starts: &self.sorted.sorter.starts,
             across: self.sorted.sorter.bins.axes[0].count,
-            origins: [x, y, limit, identity, code.sought.unwrap_or(x)].map(|slot| table[slot]),
+            point: from_fn(|axis| point[axis]),
+            limit,
+            identity,
+            sought: code.sought.map_or(limit, |slot| table[slot]),
             itself: if code.among_itself { tile.x as u32 } else { 1 << 31 },
         }
     }
 
     #[inline(always)]
-    fn visit<S: Simd>(&mut self, simd: S, table: &[Operand], tile: Tile) {
+    fn visit<S: Simd, const AXES: usize>(&mut self, simd: S, table: &[Operand], tile: Tile) {
         self.pending.clear();
         for first in (0..tile.lanes).step_by(WIDTH) {
             let mut wanted = 0;
@@ -128,11 +141,11 @@ impl<'a> Searcher<'a> {
             self.pending.push((wanted & ((1 << (tile.lanes - first).min(WIDTH)) - 1)) as u16);
         }
         if let Some(crowd) = &mut self.crowd {
-            crowd.run(simd, table, tile, &mut self.pending, &mut self.totals);
+            crowd.run::<S, AXES>(simd, table, tile, &mut self.pending, &mut self.totals);
         }
         let mut patches = std::mem::take(&mut self.patches);
-        self.find_patches(simd, table, &mut patches);
-        let (scan, mut candidates) = (self.scan(table, tile), Candidates { patches: &mut patches, tested: 0 });
+        self.find_patches::<S, AXES>(simd, table, &mut patches);
+        let (scan, mut candidates) = (self.scan::<AXES>(table, tile), Candidates { patches: &mut patches, tested: 0 });
         self.segments.resize(self.segments.len().max(candidates.patches.len() + 1), Segment::default());
         if self.code.sought.is_some() {
             let (segments, mut start) = (
@@ -171,41 +184,49 @@ impl<'a> Searcher<'a> {
 
     /// Lists the bins that cover the range of each lane that is still to search.
     #[inline(always)]
-    fn find_patches<S: Simd>(&self, simd: S, table: &[Operand], patches: &mut Vec<Patch>) {
-        let ([x, y, reach, ..], wraps) = (self.code.inputs.map(|slot| table[slot]), self.sorted.space.wraps);
-        let (across, down) = (self.sorted.sorter.bins.axes[0], self.sorted.sorter.bins.axes[1]);
-        let splat = |word: u32| Lanes::splat(simd, word);
-        let (across_lanes, down_lanes) = (across.map(splat), down.map(splat));
+    fn find_patches<S: Simd, const AXES: usize>(&self, simd: S, table: &[Operand], patches: &mut Vec<Patch>) {
+        let ([reach, _, _, point @ ..], wraps) = (self.code.inputs.map(|slot| table[slot]), self.sorted.space.wraps);
+        let (bins, zero) = (&self.sorted.sorter.bins, Int(Lanes::splat(simd, 0)));
+        let axes: [_; AXES] = from_fn(|axis| bins.axes[axis]);
         patches.clear();
         for (first, &wanted) in (0..).step_by(WIDTH).zip(&self.pending).filter(|it| *it.1 != 0) {
-            let mut wanted = u64::from(wanted);
-            let reach = Int(reach.vector(simd, first));
-            let columns = across_lanes.span(Int(x.vector(simd, first)), reach, wraps);
-            let rows = down_lanes.span(Int(y.vector(simd, first)), reach, wraps);
-            let (right, bottom) = (columns.first + columns.count, rows.first + rows.count);
-            let plain = (right.lt(across.count + 1) & bottom.lt(down.count + 1) & !(columns.crosses | rows.crosses))
-                .0
-                .mask()
-                .to_bitmask();
+            let (mut wanted, reach) = (u64::from(wanted), Int(reach.vector(simd, first)));
+            let (mut firsts, mut counts, mut first_bin) = ([zero; AXES], [zero; AXES], zero);
+            let (mut crosses, mut goes_round) = (Mask(zero.0), Mask(zero.0));
+            for axis in (0..AXES).rev() {
+                let along = axes[axis].map(
+                    #[inline(always)]
+                    |word| Lanes::splat(simd, word),
+                );
+                let span = along.span(Int(point[axis].vector(simd, first)), reach, wraps);
+                (firsts[axis], counts[axis], crosses) = (span.first, span.count, crosses | span.crosses);
+                goes_round = goes_round | Int(along.count).lt(span.first + span.count);
+                first_bin = first_bin * axes[axis].count + span.first;
+            }
             let lane = |at: usize| (first + at) as u16;
-            if wanted & plain == (1 << WIDTH) - 1 {
-                let (first_bin, columns, rows) =
-                    ((rows.first * across.count + columns.first).0.0, columns.count.0.0, rows.count.0.0);
-                patches.extend((0..WIDTH).map(|at| Patch {
+            if wanted & !(crosses | goes_round).0.mask().to_bitmask() == (1 << WIDTH) - 1 {
+                let (first_bin, columns, rows) = (first_bin.0.0, counts[0].0.0, counts[1].0.0);
+                let patch = |at: usize, layer: u32| Patch {
                     lane: lane(at),
                     crosses: false,
-                    first_bin: first_bin[at],
+                    first_bin: first_bin[at] + layer * axes[1].count * axes[0].count,
                     columns: columns[at],
                     rows: rows[at],
-                }));
+                };
+                match counts.get(2) {
+                    None => patches.extend((0..WIDTH).map(|at| patch(at, 0))),
+                    Some(layers) => {
+                        (0..WIDTH).for_each(|at| patches.extend((0..layers.0.0[at]).map(|layer| patch(at, layer))));
+                    }
+                }
                 continue;
             }
-            let crosses = (columns.crosses | rows.crosses).0.mask().to_bitmask();
+            let crosses = crosses.0.mask().to_bitmask();
             while wanted != 0 {
                 let at = wanted.trailing_zeros() as usize % WIDTH;
                 wanted &= wanted - 1;
-                let ranges = ([columns.first.0.0[at], right.0.0[at]], [rows.first.0.0[at], bottom.0.0[at]]);
-                rectangles(&self.sorted.sorter.bins, ranges.0, ranges.1, |first_bin, columns, rows| {
+                let range = |axis: usize| [firsts[axis].0.0[at], firsts[axis].0.0[at] + counts[axis].0.0[at]];
+                rectangles::<AXES>(bins, from_fn(range), |first_bin, columns, rows| {
                     patches.push(Patch { lane: lane(at), crosses: crosses >> at & 1 != 0, first_bin, columns, rows });
                 });
             }

@@ -6,7 +6,7 @@ use super::code::{Code, Setting};
 use super::crowd_code::CrowdCode;
 use super::cutter::Cutter;
 use crate::ir::op::Op;
-use crate::ir::search::{FoldKind, PairPart, Sweep};
+use crate::ir::search::{FoldKind, Inputs, PairPart, Sweep};
 use crate::ir::{BufferId, Kernel, Node, NodeId, PoolId, Varies};
 
 /// The one word that the search copies for each neighbour.
@@ -30,11 +30,11 @@ pub struct SweepCode {
     pub pool: PoolId,
     pub among_itself: bool,
     /// The slots of the search's inputs, and of the masks of the lanes that want a result.
-    pub inputs: [usize; 5],
+    pub inputs: Inputs<usize>,
     pub wanted: Vec<usize>,
     /// Slots whose value is copied to each of the lane's pairs.
     pub spreads: Vec<(usize, BufferId)>,
-    pub offsets: [BufferId; 2],
+    pub offsets: Vec<BufferId>,
     pub wants_offsets: bool,
     pub carried: Carried,
     pub carried_in: BufferId,
@@ -77,7 +77,7 @@ pub fn compile(kernel: &Kernel, sweep: &Sweep, setting: &Setting, slot: &dyn Fn(
         if let ([column], false) = (&columns[..], by_lane) { Carried::Column(*column) } else { Carried::Lane };
 
     let mut cutter = Cutter { kernel, varies, setting, arrays: 0 };
-    let (offsets, carried_in) = ([cutter.array(), cutter.array()], cutter.array());
+    let (offsets, carried_in) = (cutter.array_for_each_axis(sweep.search.pool), cutter.array());
     let (mut given, mut spreads) = (Vec::new(), Vec::new());
     for &id in &ids {
         let node = match kernel.nodes[id.index()] {

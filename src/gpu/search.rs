@@ -3,10 +3,10 @@
 use super::globals::Globals;
 use super::shader::Array;
 use super::text::{Body, Text, Type};
-use crate::ir::NodeId;
 use crate::ir::bins::{Axis, Span};
-use crate::ir::search::{Fold, FoldKind, TERM_BITS, squared, twin_offset};
+use crate::ir::search::{Fold, FoldKind, Inputs, TERM_BITS, square, twin_offset};
 use crate::ir::word::{Float, Int};
+use crate::ir::{NodeId, Space};
 
 /// A sorted pool, as one shader reaches it.
 pub struct Sorted {
@@ -23,7 +23,7 @@ pub struct Sorted {
 #[derive(Clone, Copy)]
 pub struct Neighbour<'b> {
     pub lane: Text<'b>,
-    pub offset: [Text<'b>; 2],
+    pub offset: [Text<'b>; Space::MAX_AXES],
     /// Whether it is in range, if it may not be. If not, its terms must be zero.
     pub near: Option<Text<'b>>,
     /// Which of four it is, if they are read together.
@@ -40,6 +40,28 @@ impl<'b> Neighbour<'b> {
     }
 }
 
+/// A [`Span`] in the order of memory: the bins that go on `round` from the start of the axis come first, and then
+/// those from `first` to `end`.
+struct Stretch<'b> {
+    round: Int<Text<'b>>,
+    first: Int<Text<'b>>,
+    end: Int<Text<'b>>,
+    count: Int<Text<'b>>,
+    /// How many the axis has.
+    bins: Int<Text<'b>>,
+}
+
+impl<'b> Stretch<'b> {
+    fn of(&Span { first, count, .. }: &Span<Text<'b>>, axis: &Axis<Text<'b>>) -> Self {
+        let (end, bins) = (first + count, Int(axis.count));
+        Self { round: end - end.umin(bins), first, end: end.umin(bins), count, bins }
+    }
+
+    fn nth(&self, at: Int<Text<'b>>) -> Int<Text<'b>> {
+        at.lt(self.round).select(at, at - self.round + self.first)
+    }
+}
+
 /// Writes the terms of each fold.
 type Terms<'a, 'b> = &'a dyn Fn(Neighbour<'b>) -> Vec<[Text<'b>; 2]>;
 
@@ -49,8 +71,7 @@ pub struct Walk<'a, 'b> {
     pub sorted: &'a Sorted,
     /// A number that no other search in the shader has, for its variables.
     pub id: usize,
-    /// As in [`Search::inputs`](crate::ir::search::Search::inputs).
-    pub inputs: [Text<'b>; 5],
+    pub inputs: Inputs<Text<'b>>,
     pub wanted: Text<'b>,
     pub itself: Option<Text<'b>>,
     pub wants_offsets: bool,
@@ -68,59 +89,39 @@ impl<'b> Walk<'_, 'b> {
     /// Writes the search, and returns the parts of each fold.
     pub fn write(&self, terms: Terms<'_, 'b>) -> Vec<[Text<'b>; 3]> {
         let (body, sorted) = (self.body, self.sorted);
-        let [x, y, reach, ..] = self.inputs;
+        let [reach, _, _, point @ ..] = self.inputs;
         (0..self.folds.len()).for_each(|fold| {
             (0..3).for_each(|part| body.line(format_args!("var {} = 0u;", self.variable(fold, part))))
         });
         body.block(format_args!("if {}", self.wanted.b()), || {
-            let [across, down] = [0, 1].map(|axis| sorted.axes[axis].as_ref().map(|word| body.word(word)));
-            let (columns, rows) =
-                (across.span(Int(x), Int(reach), sorted.wraps), down.span(Int(y), Int(reach), sorted.wraps));
-            // Bins that go on round from the start of an axis come first, so that runs are met in the order of memory.
-            let beyond = |span: &Span<Text<'b>>, count: Text<'b>| {
-                let end = span.first + span.count;
-                (end - end.umin(Int(count)), end.umin(Int(count)))
-            };
-            let ((columns_round, right), (rows_round, _)) = (beyond(&columns, across.count), beyond(&rows, down.count));
-            let split = columns_round.umin(1);
-            let (runs, crosses) = ((rows.count << split).0.u(), (columns.crosses | rows.crosses).0);
-            let start = |bin: Int<Text<'b>>| body.word(sorted.starts.get(&bin.0.u())).u();
+            let axes: Vec<_> = sorted.axes.iter().map(|axis| axis.as_ref().map(|word| body.word(word))).collect();
+            let spans: Vec<_> =
+                axes.iter().zip(point).map(|(axis, at)| axis.span(Int(at), Int(reach), sorted.wraps)).collect();
+            let stretches: Vec<_> = spans.iter().zip(&axes).map(|(span, axis)| Stretch::of(span, axis)).collect();
+            let crosses = spans[1..].iter().fold(spans[0].crosses, |any, span| any | span.crosses).0;
             // Bound here, these stay out of the loops.
-            (0..2).filter(|_| sorted.in_fours).for_each(|axis| _ = self.images(axis));
+            (0..axes.len()).filter(|_| sorted.in_fours).for_each(|axis| _ = self.images(axis));
             // The pool may have grown since it was sorted.
-            let count = start(Int(across.count) * Int(down.count));
+            let count = self.start(axes[1..].iter().fold(Int(axes[0].count), |bins, axis| bins * Int(axis.count)));
             body.line("var run = 0u; var other = 0u;");
-            body.block(format_args!("for (; run < {runs}; run++)"), || {
-                let run = Int(body.word("run"));
-                let (row, round) = (run >> split, (run & 1).lt(split));
-                let base = row.lt(rows_round).select(row, row - rows_round + rows.first) * Int(across.count);
-                let (first, mut end) =
-                    (start(round.select(base, base + columns.first)), start(base + round.select(columns_round, right)));
-                if sorted.in_fours {
-                    // Whole fours take in a few particles from beside the run. None is met twice, so that is harmless.
-                    end = body.word(format!("select(min({end} + 3u, {count}) >> 2u, 0u, {first} == {end})")).u();
-                    body.line(format_args!("other = select(max(other, {first} >> 2u), other, {end} == 0u);"));
-                } else {
-                    body.line(format_args!("other = {first};"));
-                }
-                let run = |wraps: bool| match sorted.in_fours {
-                    true => self.run(&end, 4, &|| self.four(wraps, terms)),
-                    false => self.run(&end, 1, &|| self.one(wraps, false, terms)),
-                };
-                if sorted.wraps {
-                    // Nearly every thread takes the second copy, which does no wrapping.
-                    body.block(format_args!("if {}", crosses.b()), || run(true));
-                    body.block("else", || run(false));
-                } else {
-                    run(false);
-                }
-            });
-            self.globals.require_ended(body, &format!("run >= {runs}"));
+            let layer = |first_row| self.layer([&stretches[0], &stretches[1]], first_row, crosses, &count, terms);
+            if let Some(layers) = stretches.get(2) {
+                body.line("var layer = 0u;");
+                body.block(format_args!("for (; layer < {}; layer++)", layers.count.0.u()), || {
+                    layer(Some(layers.nth(Int(body.word("layer"))) * Int(axes[1].count)));
+                });
+                self.globals.require_ended(body, &format!("layer >= {}", layers.count.0.u()));
+            } else {
+                layer(None);
+            }
             if sorted.in_fours {
                 // That leaves those at the very point, which share its bin, and the last few of the pool.
-                let inside = |axis: Axis<Text<'b>>, at: Text<'b>| axis.bin(Int(at).umin(Int(axis.extent) - 1));
-                let bin = inside(down, y) * Int(across.count) + inside(across, x);
-                let (first, end) = (start(bin), start(bin + 1));
+                let inside = |(axis, at): (&Axis<Text<'b>>, Text<'b>)| {
+                    (axis.bin(Int(at).umin(Int(axis.extent) - 1)), Int(axis.count))
+                };
+                let bins: Vec<_> = axes.iter().zip(point).map(inside).rev().collect();
+                let bin = bins[1..].iter().fold(bins[0].0, |outer, &(bin, count)| outer * count + bin);
+                let (first, end) = (self.start(bin), self.start(bin + 1));
                 body.block("for (run = 0u; run < 2u; run++)", || {
                     body.line(format_args!("other = select({count} & ~3u, {first}, run == 0u);"));
                     let end = body.word(format!("select({count}, min({end}, {count} & ~3u), run == 0u)")).u();
@@ -129,6 +130,55 @@ impl<'b> Walk<'_, 'b> {
             }
         });
         (0..self.folds.len()).map(|fold| [0, 1, 2].map(|part| body.word(self.variable(fold, part)))).collect()
+    }
+
+    /// The first particle of a bin.
+    fn start(&self, bin: Int<Text<'b>>) -> String {
+        self.body.word(self.sorted.starts.get(&bin.0.u())).u()
+    }
+
+    /// Walks the runs of one layer of bins, whose rows are numbered from `first_row`. The pool holds `count`.
+    fn layer(
+        &self,
+        [columns, rows]: [&Stretch<'b>; 2],
+        first_row: Option<Int<Text<'b>>>,
+        crosses: Text<'b>,
+        count: &str,
+        terms: Terms<'_, 'b>,
+    ) {
+        let (body, sorted, split) = (self.body, self.sorted, columns.round.umin(1));
+        let runs = (rows.count << split).0.u();
+        body.block(format_args!("for (run = 0u; run < {runs}; run++)"), || {
+            let run = Int(body.word("run"));
+            let (row, round) = (rows.nth(run >> split), (run & 1).lt(split));
+            let base = first_row.map_or(row, |first| first + row) * columns.bins;
+            let first = self.start(round.select(base, base + columns.first));
+            let mut end = self.start(base + round.select(columns.round, columns.end));
+            if sorted.in_fours {
+                // Whole fours take in a few particles from beside the run. None is met twice, so that is harmless.
+                end = body.word(format!("select(min({end} + 3u, {count}) >> 2u, 0u, {first} == {end})")).u();
+                body.line(format_args!("other = select(max(other, {first} >> 2u), other, {end} == 0u);"));
+            } else {
+                body.line(format_args!("other = {first};"));
+            }
+            let run = |wraps: bool| match sorted.in_fours {
+                true => self.run(&end, 4, &|| self.four(wraps, terms)),
+                false => self.run(&end, 1, &|| self.one(wraps, false, terms)),
+            };
+            if sorted.wraps {
+                // Nearly every thread takes the second copy, which does no wrapping.
+                body.block(format_args!("if {}", crosses.b()), || run(true));
+                body.block("else", || run(false));
+            } else {
+                run(false);
+            }
+        });
+        self.globals.require_ended(body, &format!("run >= {runs}"));
+    }
+
+    fn coordinate(&self, axis: usize) -> Int<Text<'b>> {
+        let [_, _, _, point @ ..] = self.inputs;
+        Int(point[axis])
     }
 
     /// Whether a fold is a sum that may need its high word.
@@ -161,7 +211,7 @@ impl<'b> Walk<'_, 'b> {
     /// What [`separation`](crate::ir::search::separation) comes to for one point: the coordinate past which a
     /// candidate is nearer to the higher of two images of the point, and those images.
     fn images(&self, axis: usize) -> [Int<Text<'b>>; 3] {
-        let (from, extent) = (Int(self.inputs[axis]), Int(self.body.word(&self.sorted.axes[axis].extent)));
+        let (from, extent) = (self.coordinate(axis), Int(self.body.word(&self.sorted.axes[axis].extent)));
         let (is_low, half) = (from.lt(extent >> 1), extent >> 1);
         let lower = is_low.select(from, from - extent);
         [is_low.select(from + half, from - half - 1), lower, lower + extent]
@@ -170,23 +220,25 @@ impl<'b> Walk<'_, 'b> {
     /// A candidate with its offset, and the square of that. Its other words are asked for now, so that they arrive
     /// together with its position and not after it.
     fn candidate(&self, lane: Text<'b>, part: Option<char>, wraps: bool) -> (Neighbour<'b>, Float<Text<'b>>) {
-        let (body, sorted, neighbour) =
-            (self.body, self.sorted, Neighbour { lane, part, near: None, offset: [lane; 2] });
-        let [dx, dy] = [0, 1].map(|axis| {
-            let (from, to) = (Int(self.inputs[axis]), Int(neighbour.read(body, &sorted.position[axis])));
+        let (body, sorted, mut neighbour) =
+            (self.body, self.sorted, Neighbour { lane, part, near: None, offset: [lane; _] });
+        let along = |axis: usize| {
+            let (from, to) = (self.coordinate(axis), Int(neighbour.read(body, &sorted.position[axis])));
             if !wraps {
                 return (to - from).to_float();
             }
             let [turn, lower, higher] = self.images(axis);
             (to - turn.lt(to).select(higher, lower)).to_float()
-        });
+        };
+        let offset: Vec<_> = (0..sorted.axes.len()).map(along).collect();
+        neighbour.offset.iter_mut().zip(&offset).for_each(|(part, along)| *part = along.0);
         self.columns.iter().for_each(|column| _ = neighbour.read(body, column));
-        (Neighbour { offset: [dx.0, dy.0], ..neighbour }, squared(dx, dy))
+        (neighbour, square(&offset))
     }
 
     /// Takes the candidate `other`. Of what is `left_over` from fours, run 0 has only those at no distance.
     fn one(&self, wraps: bool, left_over: bool, terms: Terms<'_, 'b>) {
-        let (body, [.., limit, identity]) = (self.body, self.inputs);
+        let (body, [_, limit, identity, ..], axes) = (self.body, self.inputs, self.sorted.axes.len());
         let (mut neighbour, squared) = self.candidate(body.word("other"), None, wraps);
         let (mut near, is_twin) = (squared.le(Float(limit)), squared.bits().equals(0));
         if left_over {
@@ -195,12 +247,17 @@ impl<'b> Walk<'_, 'b> {
         let near = self.itself.map_or(near, |itself| near & !Int(neighbour.lane).equals(Int(itself)));
         body.block(format_args!("if {}", near.0.b()), || {
             if self.wants_offsets {
-                body.line(format_args!("var offset = vec2({}, {});", neighbour.offset[0].f(), neighbour.offset[1].f()));
+                let vector = |parts: &[Text<'b>]| {
+                    format!("vec{axes}({})", parts.iter().map(|part| part.f()).collect::<Vec<_>>().join(", "))
+                };
+                body.line(format_args!("var offset = {};", vector(&neighbour.offset[..axes])));
                 body.block(format_args!("if {}", is_twin.0.b()), || {
-                    let (x, y) = twin_offset(Int(identity), Int(neighbour.read(body, &self.sorted.identity)));
-                    body.line(format_args!("offset = vec2({}, {});", x.0.f(), y.0.f()));
+                    let parted = twin_offset(Int(identity), Int(neighbour.read(body, &self.sorted.identity)), axes);
+                    body.line(format_args!("offset = {};", vector(&Vec::from_iter(parted.iter().map(|it| it.0)))));
                 });
-                neighbour.offset = ["offset.x", "offset.y"].map(|part| body.bind(Type::Float, part.to_owned()));
+                for (axis, part) in neighbour.offset[..axes].iter_mut().enumerate() {
+                    *part = body.bind(Type::Float, format!("offset[{axis}]"));
+                }
             }
             self.fold(neighbour, terms(neighbour));
         });
@@ -208,10 +265,10 @@ impl<'b> Walk<'_, 'b> {
 
     /// Takes the four candidates from `4 * other`, apart from any at no distance.
     fn four(&self, wraps: bool, terms: Terms<'_, 'b>) {
-        let (body, limit) = (self.body, Float(self.inputs[3]));
+        let (body, [_, limit, ..]) = (self.body, self.inputs);
         let four = [(0, 'x'), (1, 'y'), (2, 'z'), (3, 'w')].map(|(at, part)| {
             let (neighbour, squared) = self.candidate(body.word(format!("4u * other + {at}u")), Some(part), wraps);
-            (neighbour, squared.le(limit) & !squared.bits().equals(0))
+            (neighbour, squared.le(Float(limit)) & !squared.bits().equals(0))
         });
         let any = four[1..].iter().fold(four[0].1, |any, it| any | it.1);
         body.block(format_args!("if {}", any.0.b()), || {

@@ -125,22 +125,32 @@ impl Bins {
 
     /// Bins for searches that `reach` so many quanta, or else for locality alone.
     pub fn new(space: &Space, count: usize, reach: Option<u32>, clumping: Clumping) -> Self {
-        let area = f64::from(space.extent[0]) * f64::from(space.extent[1]);
-        let even = (area / count.max(1) as f64).sqrt();
-        let spacing = even / clumping.ratio().sqrt();
-        let is_crowded = reach.is_some_and(|reach| f64::from(reach) >= 2.0 * spacing);
+        let (each, most) = (1.0 / count.max(1) as f64, Self::most(count, reach.is_some()));
+        let holding = |particles: f64| side_of_share(space, particles * each / clumping.ratio());
+        let is_crowded = reach.is_some_and(|reach| f64::from(reach) >= holding(4.0));
         let [width, height] = match reach.map(|reach| f64::from(reach.max(1))) {
-            None => [f64::from(space.tile).max(3.0 * even); 2],
+            None => [f64::from(space.tile).max(side_of_share(space, 9.0 * each)); 2],
             // Particles that stand together in memory then have much the same neighbours.
-            Some(reach) if is_crowded => [0.25, 1.0].map(|share| share * reach.min(6.0 * spacing)),
+            Some(reach) if is_crowded => [0.25, 1.0].map(|share| share * reach.min(holding(36.0))),
             // With few neighbours the cost is in starting each run, so rows are high enough for two to do.
-            Some(reach) => [(spacing * spacing / (2.0 * reach)).clamp(reach / 2.0, 2.0 * reach), 2.0 * reach],
+            Some(reach) => {
+                let section = space.extent[2..].iter().map(|&depth| f64::from(depth).min(2.0 * reach)).product::<f64>();
+                let volume = space.extent.iter().map(|&extent| f64::from(extent)).product::<f64>();
+                let for_one = volume * each / clumping.ratio() / (2.0 * reach * section);
+                [for_one.clamp(reach / 2.0, 2.0 * reach), 2.0 * reach]
+            }
         };
-        // Where boxes must share bins, the part of the world that has none in common is about square.
-        let most = Self::most(count, reach.is_some()) as f64;
-        let down = (most * width / height).sqrt().max(most * width / f64::from(space.extent[0])).min(most / 8.0);
-        let rows = Axis::new(space.extent[1], height, down as usize);
-        Self { axes: vec![Axis::new(space.extent[0], width, most as usize / rows.count as usize), rows], is_crowded }
+        let widths = &[width, height, height][..space.axes()];
+        let (mut axes, mut left) = (Vec::new(), most);
+        for axis in (1..widths.len()).rev() {
+            // Where boxes must share bins, the part of the world that has none in common is about as long each way.
+            let side = side_of_boxes(&space.extent[..axis], &widths[..=axis], left as f64);
+            let bins = Axis::new(space.extent[axis], height, ((side / height) as usize).min(left / 8));
+            left /= bins.count as usize;
+            axes.insert(0, bins);
+        }
+        axes.insert(0, Axis::new(space.extent[0], width, left));
+        Self { axes, is_crowded }
     }
 
     /// How clumped `count` particles are, if the bin of a typical one holds `occupancy` of them.
@@ -155,4 +165,22 @@ impl Bins {
     pub fn len(&self) -> usize {
         self.axes.iter().map(|axis| axis.count as usize).product()
     }
+}
+
+/// The side of a square or a cube that takes up a share of the space. A thin slab cuts the cube short.
+fn side_of_share(space: &Space, share: f64) -> f64 {
+    let mut sides: Vec<f64> = space.extent.iter().map(|&extent| f64::from(extent)).collect();
+    sides.sort_by(|a, b| b.total_cmp(a));
+    let among = |axes: usize| (share * sides[..axes].iter().product::<f64>()).powf(1.0 / axes as f64);
+    (2..=sides.len()).map(among).fold(0.0, f64::max)
+}
+
+/// The side of a square or a cube that holds `count` boxes of these `widths`, where the first axes end at `extents`.
+fn side_of_boxes(extents: &[u32], widths: &[f64], count: f64) -> f64 {
+    let with_whole = |chosen: usize| {
+        let whole = extents.iter().enumerate().filter(|(axis, _)| chosen >> axis & 1 != 0);
+        let taken: f64 = whole.map(|(axis, &extent)| f64::from(extent).max(widths[axis])).product();
+        (count * widths.iter().product::<f64>() / taken).powf(1.0 / (widths.len() as u32 - chosen.count_ones()) as f64)
+    };
+    (0..1 << extents.len()).map(with_whole).fold(0.0, f64::max)
 }

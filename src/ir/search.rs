@@ -8,19 +8,22 @@ use std::ops::Range;
 use super::formulas::{hash, uniform};
 use super::maths::{direction, root_and_inverse};
 use super::word::{Float, Int, Word};
-use super::{Kernel, Node, NodeId, PoolId};
+use super::{Kernel, Node, NodeId, PoolId, Space};
 
 /// The terms of a [`FoldKind::Sum`] are under 2 to this power in size, so that 1,024 of them fit a word.
 pub const TERM_BITS: u32 = 21;
 
-/// The particles of a pool whose [`squared`] offset from a point is at most a limit.
+/// What a search is given: an integer that no neighbour's offset exceeds, the limit, the lane's identity, and the
+/// point. In a plane, the point's last coordinate stands twice.
+pub type Inputs<T> = [T; 3 + Space::MAX_AXES];
+
+/// The particles of a pool whose offset from a point has a [`square`] of at most a limit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Search {
     pub pool: PoolId,
     /// Whether the lanes are that pool's own, so that each must pass over itself.
     pub among_itself: bool,
-    /// The point's x and y, an integer that no neighbour's offset exceeds, the limit, and the lane's identity.
-    pub inputs: [NodeId; 5],
+    pub inputs: Inputs<NodeId>,
 }
 
 /// What a search knows of a pair.
@@ -107,12 +110,27 @@ pub fn squared<W: Word>(x: Float<W>, y: Float<W>) -> Float<W> {
     y.mul_add(y, x * x)
 }
 
+/// The square of an offset along two axes or more.
+#[inline(always)]
+pub fn square<W: Word>(offset: &[Float<W>]) -> Float<W> {
+    let mut sum = squared(offset[0], offset[1]);
+    for &part in &offset[2..] {
+        sum = part.mul_add(part, sum);
+    }
+    sum
+}
+
 /// The offset between two particles at one point, in place of zero. It has a hashed direction, opposite for the
 /// two. It is so short that its square is zero, and times the inverse root of zero it has length 1.
-#[inline(always)]
-pub fn twin_offset<W: Word>(own: Int<W>, other: Int<W>) -> (Float<W>, Float<W>) {
+pub fn twin_offset<W: Word>(own: Int<W>, other: Int<W>, axes: usize) -> Vec<Float<W>> {
     let (lower, length) = (own.umin(other), 1.0 / root_and_inverse(Float::new(0.0)).1.get());
-    let (x, y) = direction(uniform(hash(hash(lower, own.like(0x9e37_79b9)), own + other)) * 360.0);
+    let bits = hash(hash(lower, own.like(0x9e37_79b9)), own + other);
+    let (x, y) = direction(uniform(bits) * 360.0);
     let length = own.equals(lower).select(x.like(length), -length);
-    (x * length, y * length)
+    if axes == 2 {
+        return vec![x * length, y * length];
+    }
+    let z = uniform(hash(bits, lower)).mul_add(2.0, -1.0);
+    let across = root_and_inverse(z.mul_add(-z, 1.0)).0 * length;
+    vec![x * across, y * across, z * length]
 }

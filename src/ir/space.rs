@@ -15,6 +15,11 @@ pub struct Space {
 impl Space {
     /// No axis is longer, so that a coordinate plus a move, reflected, stays within `i32`.
     pub const MAX_EXTENT: u32 = 1 << 29;
+    pub const MAX_AXES: usize = 3;
+
+    pub fn axes(&self) -> usize {
+        self.extent.len()
+    }
 
     /// The share of the world that a search with this `reach` looks through.
     pub fn share(&self, reach: Option<u32>) -> f64 {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::scope::Local;
 use super::value::{Number, Type, Value};
 use super::{Failed, Lowered, Lowering};
-use crate::check::{listed, planned, reserved};
+use crate::check::{listed, reserved};
 use crate::diagnostic::{Problem, Span};
 use crate::ir::Varies;
 use crate::ir::graph::{B, F};
@@ -141,7 +141,12 @@ impl<'g> Lowering<'g> {
             (Type::Number, Type::Angle) if plain => Some(format!("write `{text}deg`, or `{text}rad`")),
             (Type::Number, Type::Angle) => Some("multiply it by `1deg` or `1rad`".into()),
             (Type::Angle, Type::Number) => Some("divide it by `1deg` or `1rad`".into()),
-            (Type::Number, Type::Vector) => Some(format!("give both components, as in `({text}, {text})`")),
+            (Type::Number, Type::Vector) if self.world.axes() == 2 => {
+                Some(format!("give both components, as in `({text}, {text})`"))
+            }
+            (Type::Number, Type::Vector) => {
+                Some(format!("give all three components, as in `({text}, {text}, {text})`"))
+            }
             (Type::Number, Type::Bool) => Some(format!("compare it with something, as in `{text} > 0`")),
             (Type::Bool, Type::Number) if text.parse::<bool>().is_err() => {
                 Some(format!("write `if {text} then 1 else 0`"))
@@ -197,21 +202,6 @@ impl<'g> Lowering<'g> {
             return Err(self.error(span, format!("{what} must be a whole number from {lo} to {hi}, not {shown}")));
         }
         Ok(number as u64)
-    }
-
-    fn vector(&mut self, parts: &'g [Expr], span: Span) -> Lowered<Value<'g>> {
-        let floats: Vec<_> = parts.iter().map(|part| self.number(part, "a component of a vector")).collect();
-        match parts.len() {
-            2 => floats.into_iter().map(|number| Ok(number?.float)).collect::<Lowered<_>>().map(Value::Vector),
-            3 => {
-                let help = self.sources.text(span).starts_with('(').then(|| "for a colour write `rgb(r, g, b)`".into());
-                Err(self.fail(planned(span, "a third dimension").maybe_help(help)))
-            }
-            count => {
-                let problem = Problem::error(span, format!("a vector has 2 components, not {count}"));
-                Err(self.fail(problem.help("a list takes square brackets: `[a, b, c, d]`")))
-            }
-        }
     }
 
     /// Which component of a vector or a colour `member` names.

@@ -40,16 +40,16 @@ impl<'g> Lowering<'g> {
         });
         self.scope.effects.extend(scope.effects);
         let mut velocity = self.velocity("force", force.span)?;
-        pulled?.into_iter().for_each(|by: [F; 2]| velocity.iter_mut().zip(by).for_each(|(v, by)| *v = *v + by));
+        pulled?.into_iter().for_each(|by: Vec<F>| velocity.iter_mut().zip(by).for_each(|(v, by)| *v = *v + by));
         self.set_velocity(&velocity, force.span)
     }
 }
 
 /// The sum of `pull * toward`. The two of a pair round their terms alike, so a symmetric force conserves momentum.
-fn total<'g>(neighbours: Neighbours<'g>, pull: F<'g>) -> [F<'g>; 2] {
+fn total<'g>(neighbours: Neighbours<'g>, pull: F<'g>) -> Vec<F<'g>> {
     let (quantum, pair) = (neighbours.quantum(pull * 1.000_01), neighbours.around.pair);
     let per_quantum =
         operate(Operator::Multiply, neighbours.included.select(pull, 0.0), quantum.scale) * pair.inverse();
     let every = Neighbours { included: pull.0.graph.truth(true), ..neighbours };
-    pair.offset.map(|along| every.sum(along, per_quantum) * quantum.unit)
+    pair.offset().map(|along| every.sum(along, per_quantum) * quantum.unit).collect()
 }

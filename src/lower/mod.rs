@@ -7,6 +7,7 @@
 pub mod builtins;
 mod cells;
 mod deposit;
+mod dimensions;
 mod expr;
 mod files;
 mod forces;

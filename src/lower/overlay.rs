@@ -163,11 +163,15 @@ impl<'g> Lowering<'g> {
         let patch = Int(self.look_up(lottery.patches, first.select(slot << 1, (slot << 1) + 1)));
         let (size, strips) = (self.size()?, [patch & 0xffff, patch >> 16]);
         let along = |axis: usize| {
+            // An image goes right through a world that has a depth.
+            if axis >= strips.len() {
+                return Ok(self.random_share()? * size[axis]);
+            }
             let [start, end] = [0, 1].map(|end| Float(self.look_up(lottery.sides[axis], strips[axis] + end)));
             let share = self.random_share()?.mul_add(1.0 - 2.0 * MARGIN, MARGIN);
             Ok(intrinsic::mix(start, end, share).max(0.0).min(size[axis]))
         };
-        (0..2).map(along).collect()
+        (0..size.len()).map(along).collect()
     }
 
     fn lottery(&mut self, file: &Named, fit: Fit) -> Lowered<Lottery> {

@@ -35,24 +35,37 @@ impl<'g> Partner<'g> {
 /// How two particles lie to each other.
 #[derive(Clone, Copy)]
 pub struct Pair<'g> {
-    /// In quanta.
-    pub offset: [F<'g>; 2],
+    parts: [F<'g>; Space::MAX_AXES],
+    axes: usize,
     pub squared: F<'g>,
 }
 
 impl<'g> Pair<'g> {
-    pub fn new(offset: [F<'g>; 2]) -> Self {
-        Self { offset, squared: intrinsic::squared(offset[0], offset[1]) }
+    fn new(offset: &[F<'g>]) -> Self {
+        // This is `search::square`, with its first two axes as one instruction.
+        let flat = intrinsic::squared(offset[0], offset[1]);
+        let squared = offset[2..].iter().fold(flat, |sum, &part| part.mul_add(part, sum));
+        Self { parts: one_for_each_axis(offset), axes: offset.len(), squared }
+    }
+
+    /// In quanta.
+    pub fn offset(self) -> impl Iterator<Item = F<'g>> {
+        self.parts.into_iter().take(self.axes)
     }
 
     pub fn reversed(self) -> Self {
-        Self { offset: self.offset.map(|part| -part), ..self }
+        Self { parts: self.parts.map(|part| -part), ..self }
     }
 
     /// One over the distance in quanta.
     pub fn inverse(self) -> F<'g> {
         intrinsic::root_and_inverse(self.squared).1
     }
+}
+
+/// The parts of a point or an offset, with the last repeated for an axis that the world lacks.
+fn one_for_each_axis<T: Copy>(parts: &[T]) -> [T; Space::MAX_AXES] {
+    std::array::from_fn(|axis| parts[axis.min(parts.len() - 1)])
 }
 
 /// Each lane's neighbours in one pool.
@@ -149,7 +162,8 @@ impl<'g> Lowering<'g> {
         let longest = Space::MAX_EXTENT as f32;
         let reach = quanta.mul_add(1.000_001, 1.0).max(0.0).min(longest);
         let identity = own.map_or(point[0] ^ point[1], |own| own.identity[0]);
-        let inputs = [point[0].0.id, point[1].0.id, reach.truncate().0.id, (quanta * quanta).0.id, identity.0.id];
+        let [x, y, z] = one_for_each_axis(point);
+        let inputs = [reach.truncate(), (quanta * quanta).bits(), identity, x, y, z].map(|input| input.0.id);
         let among_itself = own.is_some_and(|own| self.species[own.species.0].pool == pool);
         let search = graph.add(Node::Search(Search { pool, among_itself, inputs }));
         let known = quanta.bounds().hi.is_finite() || quanta.known().is_some();
@@ -159,13 +173,13 @@ impl<'g> Lowering<'g> {
         let extent = |axis: usize| {
             self.world.space.extent[axis] as f32 / if self.world.edges == Edges::Wrap { 2.0 } else { 1.0 }
         };
-        let offset = [0, 1].map(|axis| {
+        let along = |axis: usize| {
             let furthest = reach.bounds().hi.min(extent(axis));
             Float(graph.add(Node::Pair { search: search.id, part: PairPart::Offset(axis as u8) }))
                 .assume(Bounds::between(-furthest, furthest))
-        });
-        let pair = Pair::new(offset);
-        let furthest = reach.bounds().hi.min(extent(0) + extent(1)).max(1.0);
+        };
+        let pair = Pair::new(&Vec::from_iter((0..point.len()).map(along)));
+        let furthest = reach.bounds().hi.min((0..point.len()).map(extent).sum()).max(1.0);
         pair.squared.assume(Bounds::between(0.0, furthest * furthest * 1.000_001));
         Around { search, pair }
     }
@@ -182,7 +196,7 @@ impl<'g> Lowering<'g> {
             true => intrinsic::separation(from[axis], to[axis], to[axis].like(space.extent[axis])),
             false => to[axis] - from[axis],
         };
-        Pair::new([0, 1].map(|axis| apart(axis).to_float()))
+        Pair::new(&Vec::from_iter((0..from.len()).map(|axis| apart(axis).to_float())))
     }
 
     /// The value of a `range:`, which may be `all`.
@@ -238,9 +252,11 @@ impl<'g> Lowering<'g> {
                 let quanta = intrinsic::root_and_inverse(pair.squared).0.assume(Bounds::between(0.0, furthest));
                 intrinsic::scaled(quanta, quanta.like(quantum)).into()
             }
-            "offset" => Value::Vector(pair.offset.map(|part| part * quantum).to_vec()),
+            "offset" => Value::Vector(pair.offset().map(|part| part * quantum).collect()),
             "toward" => Value::Vector(
-                pair.offset.map(|part| (part * pair.inverse()).assume(Bounds::between(-1.000_01, 1.000_01))).to_vec(),
+                pair.offset()
+                    .map(|part| (part * pair.inverse()).assume(Bounds::between(-1.000_01, 1.000_01)))
+                    .collect(),
             ),
             _ => return None,
         })

@@ -1,6 +1,7 @@
 //! A particle's state as its rules change it, and how it moves.
 
 use super::cells::Journey;
+use super::dimensions::Planar;
 use super::scope::Role;
 use super::value::{Number, SpeciesId, Value};
 use super::world::Edges;
@@ -43,6 +44,7 @@ impl<'g> Particle<'g> {
 impl<'g> Lowering<'g> {
     /// The heading. A species stores one only if something asks for it.
     pub fn heading(&mut self, what: &str, span: Span) -> Lowered<F<'g>> {
+        self.require_plane(Planar::Heading(what), span)?;
         self.require_set("heading", span)?;
         let &mut Particle { species, heading, .. } = self.particle(what, span)?;
         self.pools[self.species[species.0].pool.index()].has_heading = true;
@@ -124,8 +126,10 @@ impl<'g> Lowering<'g> {
         };
         let (particle, moves) = (self.particle("move", span)?, guard & may);
         for (axis, (&at, &reversed)) in journey.end.iter().zip(&journey.reversed).enumerate() {
-            let mirrored = intrinsic::bearing(particle.heading.like([180.0, 360.0][axis]) - particle.heading);
-            particle.heading = (reversed & moves).select(mirrored, particle.heading);
+            if let Some(&mirror) = [180.0, 360.0].get(axis) {
+                let mirrored = intrinsic::bearing(particle.heading.like(mirror) - particle.heading);
+                particle.heading = (reversed & moves).select(mirrored, particle.heading);
+            }
             particle.velocity[axis] = (reversed & moves).select(-particle.velocity[axis], particle.velocity[axis]);
             particle.position[axis] = moves.select(at, particle.position[axis]);
         }

@@ -15,7 +15,8 @@ use crate::ir::op::intrinsic;
 use crate::ir::word::{Float, Int, flushed};
 use crate::syntax::ast::{Expr, Group, Statement};
 
-const BUILT_IN: [&str; 7] = ["species", "kind", "x", "y", "heading", "vx", "vy"];
+const POSITION: [&str; 3] = ["x", "y", "z"];
+const VELOCITY: [&str; 3] = ["vx", "vy", "vz"];
 
 /// The place of a column in its table, and a number from it for each particle.
 type Numbers = (usize, Vec<f64>);
@@ -80,7 +81,9 @@ impl<'g> Lowering<'g> {
             ));
         };
         let own: Vec<String> = variables(group).collect();
-        let known: Vec<&str> = BUILT_IN.into_iter().chain(own.iter().map(String::as_str)).collect();
+        let axes = self.world.axes();
+        let built_in = [&["species", "kind"], &POSITION[..axes], self.heading_column(), &VELOCITY[..axes]].concat();
+        let known: Vec<&str> = built_in.into_iter().chain(own.iter().map(String::as_str)).collect();
         let path = self.overrides.folder.join(&*file);
         self.note_input(path.clone());
         let sheet = Sheet::read(&path, &known);
@@ -110,6 +113,11 @@ impl<'g> Lowering<'g> {
             }
         }
         Ok(roster)
+    }
+
+    /// The column of headings, if the world has those.
+    fn heading_column(&self) -> &'static [&'static str] {
+        if self.world.axes() == 2 { &["heading"] } else { &[] }
     }
 
     /// Picks rows by their `species` column. With no such column they all belong here.
@@ -195,8 +203,10 @@ impl<'g> Lowering<'g> {
             kind: self.kind_from(kind, self.species[id.0].kinds(), true),
             ..self.scope.particle.clone().ok_or(Failed)?
         };
-        let mut fixed = Vec::new();
-        for (axis, (column, numbers)) in self.together(roster, &names(&["x", "y"]))?.into_iter().flatten().enumerate() {
+        let (mut fixed, axes) = (Vec::new(), self.world.axes());
+        for (axis, (column, numbers)) in
+            self.together(roster, &names(&POSITION[..axes]))?.into_iter().flatten().enumerate()
+        {
             let (side, extent) = (self.world.size[axis], self.world.space.extent[axis]);
             if let Some(at) = numbers.iter().position(|it| !(0.0..=f64::from(side)).contains(it)) {
                 let place = roster.sheet.place(roster.rows[at].0, column);
@@ -212,8 +222,8 @@ impl<'g> Lowering<'g> {
         }
         self.scope = self.scope.clone().over(particle);
         for (property, columns, model) in [
-            ("heading", &["heading"][..], Value::Angle(zero)),
-            ("velocity", &["vx", "vy"], Value::Vector(vec![zero; 2])),
+            ("heading", self.heading_column(), Value::Angle(zero)),
+            ("velocity", &VELOCITY[..axes], Value::Vector(vec![zero; axes])),
         ] {
             if let Some(value) = self.read_value(roster, &names(columns), &model, row)? {
                 self.set_property(property, &value.map(intrinsic::settle).floats().ok_or(Failed)?, roster.span)?;

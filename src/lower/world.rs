@@ -1,5 +1,6 @@
 //! The `world` block, and the geometry that follows from it.
 
+use super::dimensions::Planar;
 use super::scope::{Place, Role};
 use super::value::{Number, Type, Value};
 use super::{Failed, Lowered, Lowering};
@@ -34,6 +35,8 @@ pub struct World {
     /// A cell is `2^shift` quanta wide.
     pub shift: i32,
     pub space: Space,
+    /// Whether the first vector in `size:` has yet to say how many axes there are.
+    pub is_open: bool,
 }
 
 /// Where a move along one axis ends.
@@ -51,7 +54,11 @@ impl World {
         let shift = (-100..100).rfind(|&shift| longest * scale(shift) <= f64::from(Space::MAX_EXTENT)).unwrap_or(0);
         let extent = cells.iter().map(|cells| ((cells * scale(shift)).round() as f32 as u32).max(1)).collect();
         let tile = (f64::from(TILE_CELLS) * scale(shift)).min(f64::from(Space::MAX_EXTENT / 64)).max(1.0) as u32;
-        Self { size, edges, cell, shift, space: Space { extent, tile, wraps: edges == Edges::Wrap } }
+        Self { size, edges, cell, shift, space: Space { extent, tile, wraps: edges == Edges::Wrap }, is_open: false }
+    }
+
+    pub fn axes(&self) -> usize {
+        self.size.len()
     }
 
     /// World units per quantum.
@@ -235,8 +242,12 @@ impl<'g> Lowering<'g> {
 
     /// Settles the geometry. After a fault the default world stays, so that later faults are still found.
     pub fn lay_out_world(&mut self) -> Lowered<()> {
-        let (size, cell) = (self.size(), self.measurements("cell", Type::Number, &[1.0]));
+        self.world.is_open = true;
+        let size = self.size();
+        self.world.is_open = false;
+        let cell = self.measurements("cell", Type::Number, &[1.0]);
         let (edges, dt, seed) = (self.edges(), self.dt(), self.seed());
+        self.refuse_cells_in_space()?;
         let size: Vec<f32> = size?.iter().filter_map(|side| side.known()).collect();
         let cell = cell?[0].known().ok_or(Failed)?;
         if self.has_cells() {
@@ -266,7 +277,9 @@ impl<'g> Lowering<'g> {
         }
         match (&self.scope.place, &self.scope.particle) {
             (Some(Place::Point(point)), _) => Ok(point.clone()),
-            (Some(Place::Cell), _) => Ok(self.world.lane_centre(self.graph)),
+            (Some(Place::Cell), _) => {
+                self.require_plane(Planar::Field(what), span).map(|()| self.world.lane_centre(self.graph))
+            }
             (None, Some(particle)) => Ok(particle.position.clone()),
             (None, None) => Err(self.out_of_place(what, "a place", span)),
         }

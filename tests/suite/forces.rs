@@ -2,7 +2,7 @@
 
 use morphogen::{Scenario, Simd};
 
-use crate::brute::Case;
+use crate::brute::{Case, written};
 use crate::harness::*;
 
 const AFFINITY: [[f64; 2]; 2] = [[0.3, -0.7], [0.9, 0.1]];
@@ -29,33 +29,35 @@ fn velocities(state: &State, species: &str) -> Vec<[f64; 2]> {
 
 #[test]
 fn forces_equal_brute_force() {
-    for edges in EDGES {
-        for (at, case) in Case::all(edges).into_iter().enumerate() {
-            // The pull is kept aside, where no edge can reflect it or carry it off.
-            let keeping = "position: start(index); var pull = (0, 0); pull = velocity; velocity = (0, 0)";
-            let scenario = case.scenario(&PULLED.replace("position: start(index)", keeping));
-            let state = agreed(&scenario, 1, &Case::engines(at, edges));
-            let motes = [state.positions("mote[0]"), state.positions("mote[1]")].concat();
-            let check =
-                |species: &str, first: Option<usize>, range: &dyn Fn(usize) -> f64, law: &dyn Fn(f64, usize) -> f64| {
-                    let pulls = state.vectors(species, ["pull.x", "pull.y"]);
-                    for (lane, from) in state.positions(species).into_iter().enumerate() {
-                        let pairs = case.around(from, first.map(|it| it + lane), &motes, |other| range(other / 80));
-                        // The direction between twins is drawn by lot.
-                        let Some(pairs) = pairs.filter(|pairs| pairs.iter().all(|it| it.r > 0.0)) else { continue };
-                        for (axis, &got) in pulls[lane].iter().enumerate() {
-                            let terms = pairs.iter().map(|it| law(it.r, it.other / 80) * it.offset[axis] / it.r);
-                            case.assert_sum(species, got, terms);
-                        }
+    check_forces::<2>();
+}
+
+pub fn check_forces<const AXES: usize>() {
+    for (case, engines) in Case::<AXES>::all() {
+        // The pull is kept aside, where no edge can reflect it or carry it off.
+        let keeping = "position: start(index); var pull = zero(); pull = velocity; velocity = zero()";
+        let scenario = case.scenario(&PULLED.replace("position: start(index)", keeping));
+        let state = agreed(&scenario, 1, &engines);
+        let motes = ["mote[0]", "mote[1]"].map(|name| state.along_axes(name, "")).concat();
+        let check =
+            |species: &str, first: Option<usize>, range: &dyn Fn(usize) -> f64, law: &dyn Fn(f64, usize) -> f64| {
+                let pulls = state.along_axes::<AXES>(species, "pull.");
+                for (lane, from) in state.along_axes(species, "").into_iter().enumerate() {
+                    let pairs = case.around(from, first.map(|it| it + lane), &motes, |other| range(other / 80));
+                    // The direction between twins is drawn by lot.
+                    let Some(pairs) = pairs.filter(|pairs| pairs.iter().all(|it| it.r > 0.0)) else { continue };
+                    for (axis, &got) in pulls[lane].iter().enumerate() {
+                        let terms = pairs.iter().map(|it| law(it.r, it.other / 80) * it.offset[axis] / it.r);
+                        case.assert_sum(species, got, terms);
                     }
-                };
-            for kind in 0..2 {
-                let law = |r: f64, other: usize| tent(r / case.range, AFFINITY[kind][other], 0.3);
-                check(&format!("mote[{kind}]"), Some(80 * kind), &|other| case.range * REACH[kind][other], &law);
-            }
-            check("steep", None, &|_| case.range, &|r, _| 1.0 / (r * r + 0.001));
-            check("far", None, &|_| f64::INFINITY, &|r, _| 1.0 / (1.0 + r));
+                }
+            };
+        for kind in 0..2 {
+            let law = |r: f64, other: usize| tent(r / case.range, AFFINITY[kind][other], 0.3);
+            check(&format!("mote[{kind}]"), Some(80 * kind), &|other| case.range * REACH[kind][other], &law);
         }
+        check("steep", None, &|_| case.range, &|r, _| 1.0 / (r * r + 0.001));
+        check("far", None, &|_| f64::INFINITY, &|r, _| 1.0 / (1.0 + r));
     }
 }
 
@@ -87,15 +89,26 @@ fn the_curves_follow_their_table() {
 
 #[test]
 fn twins_part_in_opposite_directions_that_favour_no_side() {
-    let text = "species p { count: 2000; position: (index % 1000 % 40, floor(index % 1000 / 40)) * 10 }
-        force on: p, from: p, range: 2, pull: -0.5";
-    let moves = velocities(&run_large(text, 1), "p");
+    check_twins::<2>();
+}
+
+pub fn check_twins<const AXES: usize>() {
+    let text = format!(
+        "world {{ size: {} }}
+        species p {{ count: 2000; position: (index % 1000 % 40, floor(index % 1000 / 40){}) * 10 }}
+        force on: p, from: p, range: 2, pull: -0.5",
+        written(&[512.0; AXES]),
+        ", 1".repeat(AXES - 2)
+    );
+    let moves = run_large(&text, 1).along_axes::<AXES>("p", "v");
     for (one, twin) in moves.iter().zip(&moves[1000..]) {
         assert_eq!(*one, twin.map(|it| -it));
-        assert_near(one[0].hypot(one[1]), 0.5, 1e-4);
+        assert_near(length(one), 0.5, 1e-4);
     }
-    (0..2).for_each(|axis| assert_mean(moves[..1000].iter().map(|it| it[axis]), 0.0));
-    assert_mean(moves[..1000].iter().map(|it| it[0] * it[0]), 0.125);
+    for axis in 0..AXES {
+        assert_mean(moves[..1000].iter().map(|it| it[axis]), 0.0);
+        assert_mean(moves[..1000].iter().map(|it| it[axis] * it[axis]), 0.25 / AXES as f64);
+    }
 }
 
 #[test]

@@ -49,15 +49,23 @@ impl State {
         found.unwrap_or_else(|| panic!("no column `{name}` of `{species}`"))
     }
 
-    /// Two columns side by side, such as `x` and `y`.
+    /// Some columns side by side, such as `x` and `y`.
     #[track_caller]
-    pub fn vectors(&self, species: &str, [x, y]: [&str; 2]) -> Vec<[f64; 2]> {
-        self.column(species, x).iter().zip(self.column(species, y)).map(|(&x, &y)| [x, y]).collect()
+    pub fn vectors<const N: usize>(&self, species: &str, names: [&str; N]) -> Vec<[f64; N]> {
+        let columns = names.map(|name| self.column(species, name));
+        (0..columns[0].len()).map(|lane| columns.map(|column| column[lane])).collect()
+    }
+
+    /// The columns `x`, `y` and perhaps `z`, each after a prefix such as `v` or `pull.`.
+    #[track_caller]
+    pub fn along_axes<const AXES: usize>(&self, species: &str, prefix: &str) -> Vec<[f64; AXES]> {
+        let names: [String; AXES] = std::array::from_fn(|axis| format!("{prefix}{}", ["x", "y", "z"][axis]));
+        self.vectors(species, names.each_ref().map(String::as_str))
     }
 
     #[track_caller]
     pub fn positions(&self, species: &str) -> Vec<[f64; 2]> {
-        self.vectors(species, ["x", "y"])
+        self.along_axes(species, "")
     }
 
     /// The cells of a substrate, by row.
@@ -242,6 +250,10 @@ pub fn assert_all_near(got: &[f64], right: &[f64], tolerance: f64) {
 pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
     sum / count
+}
+
+pub fn length(vector: &[f64]) -> f64 {
+    vector.iter().fold(0.0, |length, &part| length.hypot(part))
 }
 
 /// Checks that independent samples have the mean `right`, to four standard errors.

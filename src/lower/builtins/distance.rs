@@ -10,6 +10,7 @@ use crate::ir::graph::{F, I};
 use crate::ir::recurrence::{MAX_TURNS, iterate};
 use crate::ir::word::{Float, Int};
 use crate::ir::{BufferId, Domain, Node, Shape, Varies};
+use crate::lower::dimensions::Planar;
 use crate::lower::scope::Role;
 use crate::lower::value::{Type, Value};
 use crate::lower::{Failed, Lowered, Lowering};
@@ -20,6 +21,7 @@ const RADIX: u32 = 4;
 const FAR: u32 = 2 * MAX_TURNS;
 
 pub fn distance_to<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<Value<'g>> {
+    cx.require_plane(Planar::Cells(args.name), args.span)?;
     let (point, shape, expr) =
         (cx.here("distance_to(...)", args.span)?, cx.world.shape(), args.expr("region").ok_or(Failed)?);
     if shape.width.max(shape.height) > MAX_TURNS {

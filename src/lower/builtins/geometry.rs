@@ -1,6 +1,7 @@
 //! Functions of vectors and angles.
 
-use super::{Args, Function, arg};
+use super::{Args, Function, arg, label};
+use crate::diagnostic::Problem;
 use crate::ir::graph::F;
 use crate::ir::op::intrinsic;
 use crate::lower::number::operate;
@@ -36,10 +37,7 @@ pub const FUNCTIONS: &[Function] = &[
         name: "normalize",
         parameters: &[arg("v", Vector)],
         help: "The vector of length 1 that points the same way. That of zero is zero",
-        lower: |_, args| {
-            let size = length(&args.floats("v")?);
-            Ok(args.value("v")?.map(|part| size.equals(0.0).select(size, (part / size).clamp(-1.0, 1.0))))
-        },
+        lower: |_, args| Ok(Value::Vector(normalized(&args.floats("v")?))),
     },
     Function {
         name: "dot",
@@ -48,30 +46,64 @@ pub const FUNCTIONS: &[Function] = &[
         lower: dot,
     },
     Function {
-        name: "rotate",
-        parameters: &[arg("v", Vector), arg("by", Angle)],
-        help: "A vector turned from +x toward +y",
+        name: "cross",
+        parameters: &[arg("a", Vector), arg("b", Vector)],
+        help: "The cross product. In two dimensions it is a number, which is positive if `b` is turned from `a` toward +y",
         lower: |_, args| {
-            let (v, (cos, sin)) = (args.floats("v")?, intrinsic::direction(args.float("by")?));
-            Ok(pair(intrinsic::rotate(v[0], v[1], cos, sin)))
+            let product = cross(&args.floats("a")?, &args.floats("b")?);
+            Ok(if let [only] = product[..] { only.into() } else { Value::Vector(product) })
         },
+    },
+    Function {
+        name: "rotate",
+        parameters: &[arg("v", Vector), arg("by", Angle), label("about", Vector).optional()],
+        help: "A vector turned from +x toward +y. In three dimensions that is `about: (0, 0, 1)`, and any axis will do",
+        lower: rotate,
     },
     Function {
         name: "angle",
         parameters: &[arg("v", Vector)],
-        help: "The way that a vector points, from -180deg to 180deg. That of zero is zero",
+        help: "The way that the x and y of a vector point, from -180deg to 180deg. That of zero is zero",
         lower: |_, args| args.floats("v").map(|v| Value::Angle(intrinsic::angle(v[0], v[1]))),
     },
     Function {
         name: "direction",
         parameters: &[arg("a", Angle)],
-        help: "The vector of length 1 at an angle",
-        lower: |_, args| Ok(pair(intrinsic::direction(args.float("a")?))),
+        help: "The vector of length 1 at an angle. Its z, if it has one, is zero",
+        lower: |cx, args| {
+            let (x, y) = intrinsic::direction(args.float("a")?);
+            Ok(Value::Vector([x, y, x.like(0.0)][..cx.axes_or(2)].to_vec()))
+        },
     },
 ];
 
-fn pair<'g>((x, y): (F<'g>, F<'g>)) -> Value<'g> {
-    Value::Vector(vec![x, y])
+fn normalized<'g>(vector: &[F<'g>]) -> Vec<F<'g>> {
+    let size = length(vector);
+    vector.iter().map(|&part| size.equals(0.0).select(size, (part / size).clamp(-1.0, 1.0))).collect()
+}
+
+/// In a plane it has only its z.
+fn cross<'g>(a: &[F<'g>], b: &[F<'g>]) -> Vec<F<'g>> {
+    let planes = if a.len().min(b.len()) == 2 { &[[0, 1]][..] } else { &[[1, 2], [2, 0], [0, 1]] };
+    planes.iter().map(|&[i, j]| a[i] * b[j] - a[j] * b[i]).collect()
+}
+
+fn rotate<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<Value<'g>> {
+    let (mut v, (cos, sin)) = (args.floats("v")?, intrinsic::direction(args.float("by")?));
+    let Some(axis) = args.get("about").and_then(Value::floats) else {
+        (v[0], v[1]) = intrinsic::rotate(v[0], v[1], cos, sin);
+        return Ok(Value::Vector(v));
+    };
+    if axis.len() == 2 {
+        let problem = Problem::error(args.span("about"), "a two-dimensional world has only one way to turn");
+        return Err(cx.fail(problem.help("leave out `about:`")));
+    }
+    // What lies across the axis turns, and the rest stays. So with no axis, nothing turns.
+    let axis = normalized(&axis);
+    let sideways = cross(&axis, &v);
+    let turned = v.iter().zip(&sideways).zip(cross(&axis, &sideways));
+    let fold = cos.like(1.0) - cos;
+    Ok(Value::Vector(turned.map(|((&part, &side), inward)| inward.mul_add(fold, side.mul_add(sin, part))).collect()))
 }
 
 pub fn length<'g>(vector: &[F<'g>]) -> F<'g> {

@@ -5,6 +5,7 @@ use crate::input::Fit;
 use crate::ir::bounds::Bounds;
 use crate::ir::graph::Val;
 use crate::ir::word::{Float, Int};
+use crate::lower::dimensions::Planar;
 use crate::lower::files::Named;
 use crate::lower::overlay::Reading;
 use crate::lower::value::Type::{Any, OneOf};
@@ -65,6 +66,9 @@ fn file<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<Named> {
 }
 
 fn read<'g>(cx: &mut Lowering<'g>, args: &Args<'g>, reading: Reading) -> Lowered<Val<'g>> {
+    if reading == Reading::State {
+        cx.require_plane(Planar::Cells(args.name), args.span)?;
+    }
     let file = file(cx, args)?;
     let point = cx.here(&format!("{}(...)", args.name), args.span)?;
     cx.read_overlay(&file, reading, &point)

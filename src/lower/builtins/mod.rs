@@ -28,7 +28,7 @@ pub use sensing::WALL;
 use super::scope::Role;
 use super::value::{Number, Type, Value};
 use super::{Failed, Lowered, Lowering};
-use crate::check::{BlockKind, listed, planned, suggestion};
+use crate::check::{BlockKind, listed, suggestion};
 use crate::diagnostic::{Problem, Span};
 use crate::ir::graph::F;
 use crate::syntax::ast::{Call, Expr, ExprKind};
@@ -66,9 +66,6 @@ pub const VERBS: &[(BlockKind, &[Verb])] = &[
     (BlockKind::Substrate, spreading::VERBS),
     (BlockKind::Render, draw::VERBS),
 ];
-
-/// Parts of the language that are refused by name for now.
-const PLANNED_VERBS: &[&str] = &["camera"];
 
 #[derive(Clone, Copy)]
 pub struct Parameter {
@@ -200,6 +197,10 @@ impl<'g> Lowering<'g> {
             "lerp" => Some("write `mix(a, b, t)`".to_owned()),
             "atan" | "atan2" => Some("write `angle((x, y))`".to_owned()),
             "vec2" => Some("a vector is written `(x, y)`".to_owned()),
+            "vec3" => Some("a vector is written `(x, y, z)`, in a world whose `size:` has a depth".to_owned()),
+            "in_ball" | "in_sphere" => Some("`in_disc` gives a point in a ball if the world has a depth".to_owned()),
+            "on_sphere" => Some("`on_circle` gives a point on a sphere if the world has a depth".to_owned()),
+            "in_box" => Some("`in_rect` gives a point in a box if the world has a depth".to_owned()),
             _ => suggestion(name, built_in.chain(self.outline.functions.keys().copied())),
         };
         Err(self.fail(Problem::error(call.name.span, format!("no function is named `{name}`")).maybe_help(help)))
@@ -223,9 +224,6 @@ impl<'g> Lowering<'g> {
         if let Some(verb) = verbs(block).find(|verb| verb.name == name) {
             let args = self.match_arguments(verb, call, true)?;
             return (verb.lower)(self, &args);
-        }
-        if PLANNED_VERBS.contains(&name) {
-            return Err(self.fail(planned(call.name.span, &format!("`{name}`"))));
         }
         let names = || verbs(block).map(|verb| verb.name);
         let help = match BlockKind::ALL.into_iter().find(|&other| verbs(other).any(|verb| verb.name == name)) {

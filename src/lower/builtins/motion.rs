@@ -42,8 +42,11 @@ pub const VERBS: &[Verb] = &[
             let coefficient = args.float("D")?;
             cx.require_not_negative(coefficient, "the `D` of `diffuse`", args.span("D"))?;
             let deviation = (coefficient * 2.0 * cx.dt()?).sqrt() * cx.world.per_unit();
-            let (x, y) = cx.normals()?;
-            cx.displace(&[x * deviation, y * deviation], args.span)
+            let mut by = Vec::new();
+            while by.len() < cx.world.axes() {
+                by.extend(<[F; 2]>::from(cx.normals()?).map(|normal| normal * deviation));
+            }
+            cx.displace(&by[..cx.world.axes()], args.span)
         },
     },
     Verb {

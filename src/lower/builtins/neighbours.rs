@@ -121,8 +121,10 @@ fn nearest<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<Value<'g>> {
     let sources = cx.neighbours(args, "over", &|cx| {
         Ok((cx.random_bits()?, cx.scope.partners[0].particle.as_ref().ok_or(Failed)?.species))
     })?;
-    let mut best =
-        (graph.float(f32::INFINITY), args.get("else").map_or(Ok(vec![graph.float(0.0); 2]), |_| args.floats("else"))?);
+    let mut best = (
+        graph.float(f32::INFINITY),
+        args.get("else").map_or(Ok(vec![graph.float(0.0); point.len()]), |_| args.floats("else"))?,
+    );
     for (Neighbours { around, wanted, included }, (tie, species)) in sources {
         let [key, _, lane] = around.fold(
             FoldKind::Best,
@@ -132,8 +134,7 @@ fn nearest<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<Value<'g>> {
         let found = cx.particle_from(species, &|buffer| graph.gather(buffer, lane));
         let pair = cx.pair_of(&point, &found.position);
         let nearer = !key.equals(0) & pair.squared.lt(best.0);
-        let offset =
-            pair.offset.iter().zip(best.1).map(|(&new, old)| nearer.select(new * cx.world.quantum() as f32, old));
+        let offset = pair.offset().zip(best.1).map(|(new, old)| nearer.select(new * cx.world.quantum() as f32, old));
         best = (nearer.select(pair.squared, best.0), offset.collect());
     }
     Ok(Value::Vector(best.1))

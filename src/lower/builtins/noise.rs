@@ -32,20 +32,31 @@ fn noise<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<Value<'g>> {
         })?;
     }
     let (size, wraps, endless) = (cx.size()?, cx.edges()? == Edges::Wrap, scale.like(LONGEST_PERIOD));
-    let [([left, right], x), ([top, bottom], y)] = [0, 1].map(|axis| {
+    let along = |axis: usize| {
         if !wraps {
             return between(point[axis] * (scale.like(1.0) / scale), endless);
         }
         // Only a whole number of hills meets itself round a torus.
         let period = intrinsic::round(size[axis] / scale).max(1.0).min(endless);
         between(point[axis] * (period / size[axis]), period)
-    });
+    };
+    let [([left, right], x), ([top, bottom], y)] = [0, 1].map(along);
+    let depth = (size.len() > 2).then(|| along(2));
     let (moments, t) = between(args.float("t")?, endless);
     // Keyed by the seed and not by the call, so that every call reads one field.
     let [first, second] = cx.seed_words()?;
     let key = |moment: I<'g>| intrinsic::hash(intrinsic::hash(moment, first) + name_hash("noise"), second);
-    let square = |moment: I<'g>, t: F<'g>| intrinsic::noise_square(left, right, top, bottom, x, y, t, key(moment));
-    let blended = intrinsic::mix(square(moments[0], t), square(moments[1], t - 1.0), ease(t));
+    let square = |key: I<'g>, t: F<'g>| intrinsic::noise_square(left, right, top, bottom, x, y, t, key);
+    let at = |moment: I<'g>, t: F<'g>| {
+        let Some((layers, z)) = depth else { return square(key(moment), t) };
+        // One slope serves both z and time. A random sign keeps the hills from drifting along z.
+        let layer = |layer: I<'g>, z: F<'g>| {
+            let key = intrinsic::hash(layer, key(moment));
+            square(key, z + key.lt(0).select(-t, t))
+        };
+        intrinsic::mix(layer(layers[0], z), layer(layers[1], z - 1.0), ease(z))
+    };
+    let blended = intrinsic::mix(at(moments[0], t), at(moments[1], t - 1.0), ease(t));
     Ok(intrinsic::tanh(blended * GAIN).into())
 }
 

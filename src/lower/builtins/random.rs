@@ -62,22 +62,23 @@ pub const FUNCTIONS: &[Function] = &[
     Function {
         name: "in_disc",
         parameters: &[arg("center", Vector), arg("radius", Number)],
-        help: "A point within `radius` of `center`",
+        help: "A point within `radius` of `center`. In three dimensions that is a ball",
         lower: |cx, args| {
-            let distance = cx.random_share()?.sqrt() * args.float("radius")?;
-            cx.point_at(args, distance)
+            let share = cx.random_share()?;
+            let root = if cx.world.axes() == 2 { share.sqrt() } else { intrinsic::power(share, share.like(1.0 / 3.0)) };
+            cx.point_at(args, root * args.float("radius")?)
         },
     },
     Function {
         name: "on_circle",
         parameters: &[arg("center", Vector), arg("radius", Number)],
-        help: "A point at `radius` from `center`",
+        help: "A point at `radius` from `center`. In three dimensions that is a sphere",
         lower: |cx, args| cx.point_at(args, args.float("radius")?),
     },
     Function {
         name: "in_rect",
         parameters: &[arg("a", Vector), arg("b", Vector)],
-        help: "A point in the rectangle with these opposite corners",
+        help: "A point in the rectangle or the box with these opposite corners",
         lower: |cx, args| cx.between(args.value("a")?, args.value("b")?, args),
     },
 ];
@@ -94,7 +95,13 @@ impl<'g> Lowering<'g> {
     /// A vector of length `distance` in a uniformly random direction.
     pub(super) fn random_offset(&mut self, distance: F<'g>) -> Lowered<Vec<F<'g>>> {
         let (x, y) = intrinsic::direction(self.random_share()? * 360.0);
-        Ok(vec![x * distance, y * distance])
+        if self.world.axes() == 2 {
+            return Ok(vec![x * distance, y * distance]);
+        }
+        // Slices of a sphere that are equally thick have equal areas.
+        let z = self.random_share()?.mul_add(2.0, -1.0);
+        let across = z.mul_add(-z, 1.0).max(0.0).sqrt() * distance;
+        Ok(vec![x * across, y * across, z * distance])
     }
 
     fn point_at(&mut self, args: &Args<'g>, distance: F<'g>) -> Lowered<Value<'g>> {

@@ -6,6 +6,7 @@ use crate::ir::graph::{B, F, I};
 use crate::ir::op::intrinsic;
 use crate::ir::word::Mask;
 use crate::ir::{Node, Outside};
+use crate::lower::dimensions::Planar;
 use crate::lower::scope::Place;
 use crate::lower::value::Type::{Angle, Bool, Number, Syntax, Vector};
 use crate::lower::value::Value;
@@ -81,6 +82,7 @@ pub const FUNCTIONS: &[Function] = &[
 ];
 
 fn uphill<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<Value<'g>> {
+    cx.require_plane(Planar::Sensors(args.name), args.span)?;
     let (sensors, distance) = (cx.sensor_count(args)?, args.float("distance")? * cx.world.per_unit());
     let zero = cx.graph.float(0.0);
     // The directions sum to zero, so readings may be taken from the first. Level ground then gives exactly zero.
@@ -165,6 +167,7 @@ impl<'g> Lowering<'g> {
         (outside, walls_mirror): (Outside, bool),
         combine: &dyn Fn(&[F<'g>]) -> F<'g>,
     ) -> Lowered<Value<'g>> {
+        self.require_plane(Planar::Cells(args.name), args.span)?;
         let from = self.here(args.name, args.span)?;
         let field = args.expr("field").ok_or(Failed)?;
         let centre = self.eval(field)?;

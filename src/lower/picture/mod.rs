@@ -150,7 +150,7 @@ impl<'g> Lowering<'g> {
 
     fn field_scope(&mut self) -> Lowered<Scope<'g>> {
         let scope = self.new_scope(Role::Render, "render").over_cells();
-        if !self.layers.is_empty() {
+        if !self.layers.is_empty() || self.world.axes() > 2 {
             return Ok(scope);
         }
         let axes = self.canvas()?.viewport.axes;

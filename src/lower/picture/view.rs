@@ -10,7 +10,7 @@ use crate::ir::word::Int;
 use crate::ir::{Node, Shape, Varies};
 use crate::lower::scope::Role;
 use crate::lower::value::Type;
-use crate::lower::{Failed, Lowered, Lowering};
+use crate::lower::{Lowered, Lowering};
 
 /// The longest side of a picture whose size is not given.
 const DEFAULT_SIDE: f64 = 1024.0;
@@ -99,10 +99,10 @@ impl<'g> Lowering<'g> {
     }
 
     fn picture_size(&mut self) -> Lowered<Option<[u32; 2]>> {
-        let Some((value, span)) = self.setting(self.outline.render, "render size", Type::Vector)? else {
+        let Some(expr) = self.outline.render.and_then(|block| property(block, "size")) else {
             return Ok(self.overrides.size);
         };
-        let sides = value.floats().ok_or(Failed)?;
+        let (sides, span) = (self.width_and_height(expr)?, expr.span);
         let mut side = |axis: usize| {
             let pixels = intrinsic::round(sides[axis]).into();
             self.whole(&pixels, 1..=MAX_SIDE.into(), "a side of the picture", span).map(|pixels| pixels as u32)

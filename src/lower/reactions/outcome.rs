@@ -69,8 +69,9 @@ impl<'g> Lowering<'g> {
             if let Some(pair) = meeting.pair.filter(|_| merges) {
                 let edges = self.world.confining_edges();
                 let halfway =
-                    |axis: usize| self.world.travel(axis, before.position[axis], pair.offset[axis] * 0.5, edges).at;
-                parents[0].position = self.off_walls(&[halfway(0), halfway(1)], &before.position);
+                    |(axis, by): (usize, F<'g>)| self.world.travel(axis, before.position[axis], by * 0.5, edges).at;
+                let middle: Vec<I> = pair.offset().enumerate().map(halfway).collect();
+                parents[0].position = self.off_walls(&middle, &before.position);
                 parents[0].is_housed = self.graph.truth(false);
             }
             let product = self.placed_product(reaction, expr, Some(before), reaction.extras.is_empty())?;

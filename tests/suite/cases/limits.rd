@@ -111,7 +111,3 @@ render { draw t, tail: (1, 0); glow max(t) }
 //                     help: that shapes the dots of a species
 //                                  ^^^^^^ error: the radius of a glow must be the same everywhere, with an upper limit
 //                                  help: if it changes over time, write `min(radius, 20)` or the like
-
-=== three-dimensions
-world { size: 20x20x20 }
-//            ^^^^^^^^ error: a third dimension is not supported yet

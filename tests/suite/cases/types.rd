@@ -32,7 +32,7 @@ measure a = (1, 2).z
 //                 ^ error: a vector has no `.z`
 //                 help: it has `x` and `y`
 measure b = (1, 2, 3, 4)
-//          ^^^^^^^^^^^^ error: a vector has 2 components, not 4
+//          ^^^^^^^^^^^^ error: a vector has 2 components in this world, not 4
 //          help: a list takes square brackets: `[a, b, c, d]`
 measure c = (1, 2) < (3, 4)
 //          ^^^^^^^^^^^^^^^ error: `<` cannot combine a vector with a vector

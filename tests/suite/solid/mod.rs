@@ -1,1 +1,4 @@
+//! Particles in three dimensions.
 
+mod motion;
+mod pairs;
