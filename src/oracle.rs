@@ -38,11 +38,17 @@ impl Oracle {
         };
         // Reading from a copy is what "as it was when the kernel began" means.
         let (before, shape) = (self.clone(), Shape { width, height, stride });
-        for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
-            let mut lane = Lane { state: &before, kernel, shape, x, y, round: 0, neighbour: None };
+        let lanes = || {
+            let places = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
+            places.map(|(x, y)| Lane { state: &before, kernel, shape, x, y, round: 0, neighbour: None })
+        };
+        let litters = || kernel.loops.iter().filter(|repeat| repeat.bears.is_some());
+        let born = |lane: Lane| litters().map(|it| u64::from(lane.evaluate()[it.times.index()])).sum::<u64>();
+        let may_bear = lanes().map(born).sum::<u64>() <= self.program.limit.into();
+        for mut lane in lanes() {
             let values = lane.evaluate();
             kernel.effects.iter().for_each(|effect| self.apply(effect, lane.index(), &values));
-            for repeat in &kernel.loops {
+            for repeat in kernel.loops.iter().filter(|repeat| may_bear || repeat.bears.is_none()) {
                 for round in 0..values[repeat.times.index()] {
                     lane.round = round;
                     let (values, target) = (lane.evaluate(), repeat.bears.map_or(lane.index(), |pool| self.bear(pool)));
