@@ -45,7 +45,10 @@ pub use cpu::Simd;
 pub use diagnostic::Diagnostic;
 pub use error::Error;
 pub use gpu::{Adapter, adapters};
-pub use output::{Clip, Compromise, Encoded, Encoder, Existing, Frame, OutputError};
+pub use output::{
+    Clip, Compromise, ContactSheet, Curve, Encoded, Encoder, Existing, Frame, Heading, MeansChart, OutputError,
+    StagedFile, Tile,
+};
 pub use param::{Constant, Param};
 pub use recipe::Recipe;
 pub use reference::reference;

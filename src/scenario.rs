@@ -110,6 +110,11 @@ impl Scenario {
         Self::compile(&self.given.0, &self.given.1, settings)
     }
 
+    /// The text that it was compiled from.
+    pub fn source(&self) -> &str {
+        &self.given.1
+    }
+
     /// The settings that it was compiled with, and its seed.
     pub fn settings(&self) -> &Settings {
         &self.given.2
@@ -120,17 +125,23 @@ impl Scenario {
         &self.model.params
     }
 
-    /// Whether a param takes whole numbers only, as the size of a family does. Finding out may take a compilation.
+    /// Whether a param takes whole numbers only, as a count or the size of a family does. Finding out may take two compilations.
     pub fn needs_whole(&self, name: &str) -> bool {
-        let Some(Param { value: Constant::Number(number), range, .. }) =
-            self.params().iter().find(|it| it.name == name)
-        else {
-            return false;
+        let value = self.params().iter().find(|it| it.name == name).map(|it| &it.value);
+        let Some(Constant::Number(number)) = value else { return false };
+        let counts = |scenario: &Self| scenario.model.kinds.iter().map(|kind| kind.starting).collect::<Vec<_>>();
+        let counts_at = |offset: f64| {
+            let mut settings = self.settings().clone();
+            settings.params.push(format!("{name}={}", number + offset));
+            self.with(&settings).ok().map(|scenario| counts(&scenario))
         };
-        let is_top = matches!(range, Some([_, Constant::Number(hi)]) if number >= hi);
-        let mut settings = self.settings().clone();
-        settings.params.push(format!("{name}={}", number + if is_top { -0.5 } else { 0.5 }));
-        number.fract() == 0.0 && self.with(&settings).is_err()
+        number.fract() == 0.0
+            && match counts_at(0.25) {
+                // One side may be refused for its size, as a chance above 1 is.
+                None => counts_at(-0.25).is_none(),
+                // A species rounds its count.
+                Some(near) => near == counts(self) && counts_at(1.0).is_some_and(|next| next != near),
+            }
     }
 
     /// What is legal but probably not meant.

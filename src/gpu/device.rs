@@ -29,7 +29,8 @@ pub struct Device {
     pub limits: wgpu::Limits,
     /// The first error that no scope caught. Nothing is trusted after it.
     failure: Arc<Mutex<Option<String>>>,
-    pipelines: Mutex<HashMap<String, wgpu::ComputePipeline>>,
+    /// By text. Each has a lock of its own, so that simulations which start together compile it once.
+    pipelines: Mutex<HashMap<String, Arc<Mutex<Option<wgpu::ComputePipeline>>>>>,
 }
 
 /// A device, and how to write floats for it.
@@ -210,7 +211,15 @@ impl Device {
 
     /// The pipeline for a shader, compiled only if no earlier one had the same text.
     pub fn pipeline(&self, shader: &Shader) -> Result<wgpu::ComputePipeline, MachineError> {
-        if let Some(pipeline) = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner).get(&shader.text) {
+        let slot = self
+            .pipelines
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(shader.text.clone())
+            .or_default()
+            .clone();
+        let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(pipeline) = &*slot {
             return Ok(pipeline.clone());
         }
         let uses = [shader.values, Access::Atomic].into_iter().chain(shader.bound().map(|(_, access)| access));
@@ -256,7 +265,6 @@ impl Device {
         };
         let (pipeline, error) = self.checked(compile);
         error.map_or(Ok(()), |error| Err(self.failed(error)))?;
-        self.pipelines.lock().unwrap_or_else(PoisonError::into_inner).insert(shader.text.clone(), pipeline.clone());
-        Ok(pipeline)
+        Ok(slot.insert(pipeline).clone())
     }
 }

@@ -94,14 +94,19 @@ pub fn describe_bytes(bytes: u64) -> String {
     }
 }
 
+/// The bytes that the host could still give, or no limit if it does not say.
+pub fn available_memory() -> u64 {
+    let Ok(mut system) = sysinfo::System::new() else { return u64::MAX };
+    system.refresh_memory();
+    let allowed = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
+    (system.available_memory() + system.free_swap()).min(allowed)
+}
+
 /// Refuses what would exhaust the host's memory, since the system would grant it and then kill the process.
 pub fn require_memory(bytes: u64) -> Result<(), MachineError> {
     // Asking takes a moment, which small runs would notice.
     const SURELY_AVAILABLE: u64 = 256 << 20;
-    let Some(Ok(mut system)) = (bytes >= SURELY_AVAILABLE).then(sysinfo::System::new) else { return Ok(()) };
-    system.refresh_memory();
-    let allowed = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
-    let available = (system.available_memory() + system.free_swap()).min(allowed);
+    let available = if bytes < SURELY_AVAILABLE { SURELY_AVAILABLE } else { available_memory() };
     if bytes > available {
         let (needed, available) = (describe_bytes(bytes), describe_bytes(available));
         return Err(MachineError(format!("this scenario needs {needed} of memory, and only {available} is available")));

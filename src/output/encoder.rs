@@ -17,6 +17,8 @@ pub struct Encoder {
     path: PathBuf,
     clip: Clip,
     pushed: u32,
+    /// A copy of the latest frame, if one is asked for.
+    last: Option<Frame>,
     sink: Box<dyn Sink>,
 }
 
@@ -51,7 +53,19 @@ impl Encoder {
             Format::Apng => Box::new(Apng::create(path, clip)?),
             Format::Video(codec) => Box::new(Video::create(path, clip, codec)?),
         };
-        Ok(Self { path: path.into(), clip: clip.clone(), pushed: 0, sink })
+        Ok(Self { path: path.into(), clip: clip.clone(), pushed: 0, last: None, sink })
+    }
+
+    /// Checks that the format of `path` can hold `clip` and can be written on this machine, and touches no file.
+    pub fn check(path: &Path, clip: &Clip) -> Result<(), OutputError> {
+        let format = Format::of(path)?;
+        format.check(path, clip)?;
+        if let Format::Video(codec) = format { codec.require(path) } else { Ok(()) }
+    }
+
+    /// Asks for the last frame that is pushed, as [`Encoded::last`].
+    pub fn keep_last(&mut self) {
+        self.last = Some(Frame { width: self.clip.width, height: self.clip.height, pixels: vec![], deep: vec![] });
     }
 
     /// Whether `path` asks for a sequence that could replace or remove `file`.
@@ -79,6 +93,7 @@ impl Encoder {
             return Err(OutputError::FrameDepth { path: self.path.clone() });
         }
         self.pushed += 1;
+        self.last.iter_mut().for_each(|last| last.pixels.clone_from(&frame.pixels));
         self.sink.push(frame)
     }
 
@@ -93,7 +108,8 @@ impl Encoder {
         if self.pushed == 0 {
             return Err(OutputError::NoFrames { path: self.path });
         }
-        self.sink.close(&|| if is_interrupted() { Err(OutputError::Interrupted) } else { Ok(()) })
+        let encoded = self.sink.close(&|| if is_interrupted() { Err(OutputError::Interrupted) } else { Ok(()) })?;
+        Ok(Encoded { last: self.last, ..encoded })
     }
 }
 
@@ -103,12 +119,14 @@ type Commit = Box<dyn FnOnce(Existing) -> Result<(), OutputError> + Send>;
 pub struct Encoded {
     /// What it gave up.
     pub compromises: Vec<Compromise>,
+    /// Its last frame, with 8 bits a channel, after [`Encoder::keep_last`].
+    pub last: Option<Frame>,
     commit: Commit,
 }
 
 impl Encoded {
     pub(super) fn new(commit: impl FnOnce(Existing) -> Result<(), OutputError> + Send + 'static) -> Self {
-        Self { compromises: Vec::new(), commit: Box::new(commit) }
+        Self { compromises: Vec::new(), last: None, commit: Box::new(commit) }
     }
 
     pub(super) fn file(file: StagedFile, compromises: Vec<Compromise>) -> Result<Self, OutputError> {

@@ -10,11 +10,13 @@ mod error;
 mod format;
 mod gif;
 mod ledger;
+mod lettering;
 mod npy;
 mod pipeline;
 mod plot;
 mod png;
 mod sequence;
+mod sheet;
 mod staged;
 #[cfg(test)]
 mod tests;
@@ -27,8 +29,9 @@ pub use self::error::OutputError;
 pub(crate) use self::error::describe;
 pub use self::ledger::Ledger;
 pub use self::npy::write_npy;
-pub use self::plot::Plot;
+pub use self::plot::{Curve, MeansChart, Plot};
 pub use self::sequence::MadeFolders;
+pub use self::sheet::{ContactSheet, Heading, Tile};
 pub use self::staged::{Existing, StagedFile};
 
 /// One finished picture.
@@ -86,4 +89,12 @@ impl Clip {
             recipe,
         }
     }
+}
+
+/// Blends in sRGB, as a browser would show the pixel on a page of that colour.
+fn over(pixel: [u8; 4], background: [u8; 3]) -> [u8; 4] {
+    let alpha = u16::from(pixel[3]);
+    let mix =
+        |at: usize| ((u16::from(pixel[at]) * alpha + u16::from(background[at]) * (255 - alpha) + 127) / 255) as u8;
+    [mix(0), mix(1), mix(2), 255]
 }

@@ -17,6 +17,8 @@ pub enum Role {
     Animated,
     /// A frame of a sequence.
     Numbered(u32),
+    /// A contact sheet, or a thumbnail for one, which a batch waits for.
+    Proof,
 }
 
 fn marks(role: Role) -> impl Iterator<Item = TEXtChunk> {
@@ -43,7 +45,7 @@ pub fn begin<W: Write>(out: W, clip: &Clip, role: Role) -> io::Result<png::Write
     encoder.set_deflate_compression(match role {
         Role::Still => DeflateCompression::Level(6),
         Role::Animated => DeflateCompression::Level(3),
-        Role::Numbered(_) => DeflateCompression::FdeflateUltraFast,
+        Role::Numbered(_) | Role::Proof => DeflateCompression::FdeflateUltraFast,
     });
     let mut writer = encoder.write_header()?;
     marks(role).try_for_each(|mark| writer.write_text_chunk(&mark))?;
@@ -66,6 +68,12 @@ pub fn encode(frame: Frame, clip: &Clip, role: Role) -> io::Result<Vec<u8>> {
     writer.write_image_data(&samples)?;
     writer.finish()?;
     Ok(bytes)
+}
+
+/// An opaque picture that carries no recipe.
+pub fn plain(frame: Frame, role: Role) -> io::Result<Vec<u8>> {
+    let clip = Clip::new(frame.width, frame.height, 1);
+    encode(frame, &clip, role)
 }
 
 /// Packs the colours where they lie, since a second frame's worth of fresh memory costs more than the copying.

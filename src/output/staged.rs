@@ -8,6 +8,9 @@ use tempfile::{TempDir, TempPath};
 
 use super::OutputError;
 
+/// How a temporary name starts and ends.
+const DRAFT: (&str, &str) = (".morphogen-", ".tmp");
+
 /// A buffered file that replaces its target only when committed. Dropping it leaves the target as it was.
 ///
 /// A symbolic link is written through. A device or a pipe cannot be replaced, so it is written directly.
@@ -52,6 +55,19 @@ impl StagedFile {
     pub fn create(path: &Path) -> Result<Self, OutputError> {
         let (file, rename) = open(path).map_err(|error| OutputError::io(path, error))?;
         Ok(Self { out: BufWriter::with_capacity(1 << 16, file), pending: Pending { path: path.into(), rename } })
+    }
+
+    /// Writes a whole file in one go.
+    pub fn replace(path: &Path, bytes: &[u8]) -> Result<(), OutputError> {
+        let mut file = Self::create(path)?;
+        file.write_all(bytes).map_err(|error| OutputError::io(path, error))?;
+        file.commit(Existing::Replace)
+    }
+
+    /// Whether this is the name of a file or a folder that holds an output until it is whole. Only a process that is
+    /// killed leaves one behind.
+    pub fn is_draft(name: &str) -> bool {
+        name.starts_with(DRAFT.0) && name.ends_with(DRAFT.1)
     }
 
     /// The path as it was given to [`create`](Self::create).
@@ -109,7 +125,7 @@ pub(super) fn scratch_in(folder: &Path) -> io::Result<TempDir> {
 
 fn names() -> tempfile::Builder<'static, 'static> {
     let mut builder = tempfile::Builder::new();
-    builder.prefix(".morphogen-").suffix(".tmp");
+    builder.prefix(DRAFT.0).suffix(DRAFT.1);
     builder
 }
 

@@ -1,13 +1,14 @@
 //! The choice of what runs a simulation.
 
-use std::sync::Arc;
+use std::cell::RefCell;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use rayon::ThreadPool;
 
 use crate::cpu::{Cpu, Simd};
 use crate::gpu::{self, Gpu};
-use crate::ir::machine::Machine;
+use crate::ir::machine::{Machine, available_memory};
 use crate::ir::{Action, Domain, Node, Plan, PoolId, Program};
 use crate::oracle::Oracle;
 use crate::{Error, Scenario};
@@ -17,6 +18,20 @@ const CPU_NODE: f64 = 0.07e-9;
 const NODES_PER_PAIR: f64 = 25.0;
 const GPU_START: f64 = 0.6;
 const GPU_PASS: f64 = 8e-6;
+/// Giving each further simulation its buffers and bindings, once the adapter is open and the shaders are compiled.
+const GPU_SETUP: f64 = 0.01;
+
+/// An adapter does not tell its memory, so simulations that run on it at once take no more than this together.
+const GPU_BYTES: f64 = 1e9;
+/// They all wait in one queue, which this many keep full.
+const GPU_SIMULATIONS: f64 = 8.0;
+/// The frames that are on their way through an encoder, and its own pictures.
+const BYTES_PER_PIXEL: usize = 32;
+
+thread_local! {
+    /// The pool that this thread makes up, within [`Engine::on_one_thread`].
+    static OWN_POOL: RefCell<Option<Arc<ThreadPool>>> = const { RefCell::new(None) };
+}
 
 /// What runs a simulation. Every choice gives the same bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -90,7 +105,66 @@ pub struct Hardware {
 }
 
 impl Engine {
+    /// Runs `work` on a new thread, and waits for it. A simulation that it makes with one thread runs and encodes right
+    /// there, so that many small ones cost no threads and no hand-overs.
+    pub fn on_one_thread<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Error> {
+        let pool = Self { threads: Some(1), ..Self::default() }.thread_pool()?;
+        Ok(pool.install(|| {
+            let outer = OWN_POOL.replace(Some(pool.clone()));
+            let done = work();
+            OWN_POOL.set(outer);
+            done
+        }))
+    }
+
+    /// Settles the back end for one of so many `runs` like `scenario`, which together may repay opening a GPU.
+    ///
+    /// It also gives the share of the machine, up to 1, that such a run takes up. Runs fit side by side while their
+    /// shares add up to no more than that.
+    pub fn for_batch(&self, scenario: &Scenario, runs: usize) -> Result<(Self, f64), Error> {
+        // The other half is for populations that grow.
+        static BUDGET: LazyLock<f64> = LazyLock::new(|| available_memory() as f64 / 2.0);
+        let (program, mut engine) = (&scenario.model.program, self.clone());
+        if self.backend == Backend::Auto && self.adapter.is_none() {
+            let saved = gpu_saving(program, self.steps(scenario), self.cores()) - GPU_SETUP;
+            if saved * runs as f64 > GPU_START && gpu::open(false, None).is_ok() {
+                // It stays `Auto`, so that a run which does not fit on the adapter still goes to the CPU.
+                engine.planned_steps = Some(u64::MAX);
+            } else {
+                engine.backend = Backend::Cpu;
+            }
+        } else if self.needs_gpu()? {
+            gpu::open(true, self.adapter.as_deref())?;
+        }
+        let particles = |pool: PoolId| program.pools[pool.index()].count as usize;
+        let words: usize = program.buffers_of(&Plan::ALL).into_iter().map(|id| program.words(id, particles)).sum();
+        let (state, frames) = (4.0 * words as f64, (BYTES_PER_PIXEL * scenario.model.picture.shape.cells()) as f64);
+        let is_on_gpu = matches!(engine.backend, Backend::Auto | Backend::Gpu);
+        let of_gpu = if is_on_gpu { (state / GPU_BYTES).max(1.0 / GPU_SIMULATIONS) } else { 0.0 };
+        Ok((engine, ((state + frames) / *BUDGET).max(of_gpu).min(1.0)))
+    }
+
+    /// The threads that it comes to.
+    pub fn cores(&self) -> usize {
+        self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+    }
+
+    fn steps(&self, scenario: &Scenario) -> u64 {
+        self.planned_steps.unwrap_or_else(|| scenario.rendered_steps())
+    }
+
+    fn needs_gpu(&self) -> Result<bool, Error> {
+        match (self.backend, &self.adapter) {
+            (Backend::Gpu, _) | (Backend::Auto, Some(_)) => Ok(true),
+            (_, Some(_)) => Err(Error::Engine("an adapter is named, but the back end is not the GPU".into())),
+            (_, None) => Ok(false),
+        }
+    }
+
     pub(super) fn thread_pool(&self) -> Result<Arc<ThreadPool>, Error> {
+        if let Some(own) = OWN_POOL.with_borrow(Clone::clone).filter(|_| self.threads == Some(1)) {
+            return Ok(own);
+        }
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0)).build();
         pool.map(Arc::new).map_err(|error| Error::Engine(format!("cannot start the threads: {error}")))
     }
@@ -102,14 +176,9 @@ impl Engine {
     ) -> Result<(Box<dyn Machine>, Hardware), Error> {
         let (program, threads) = (&scenario.model.program, pool.current_num_threads());
         let open = |software: bool| Gpu::new(program.clone(), gpu::open(software, self.adapter.as_deref())?);
-        let steps = self.planned_steps.unwrap_or_else(|| scenario.rendered_steps());
         let gpu = match self.backend {
-            Backend::Gpu => Some(open(true)?),
-            Backend::Auto if self.adapter.is_some() => Some(open(true)?),
-            Backend::Auto if favours_gpu(program, steps, threads) => open(false).ok(),
-            _ if self.adapter.is_some() => {
-                return Err(Error::Engine("an adapter is named, but the back end is not the GPU".into()));
-            }
+            _ if self.needs_gpu()? => Some(open(true)?),
+            Backend::Auto if gpu_saving(program, self.steps(scenario), threads) > GPU_START => open(false).ok(),
             _ => None,
         };
         let hardware = |backend: Backend, device: &str| Hardware { backend, device: device.to_owned(), threads };
@@ -129,7 +198,8 @@ impl Engine {
     }
 }
 
-fn favours_gpu(program: &Program, steps: u64, threads: usize) -> bool {
+/// About how many seconds sooner an open GPU would take the steps.
+fn gpu_saving(program: &Program, steps: u64, threads: usize) -> f64 {
     let saved = program.plan(Plan::Step).iter().map(|pass| {
         let Action::Run(kernel) = &pass.action else { return 0.0 };
         let lanes = match kernel.domain {
@@ -143,7 +213,7 @@ fn favours_gpu(program: &Program, steps: u64, threads: usize) -> bool {
         (lanes as f64 * (kernel.nodes.len() as f64 + NODES_PER_PAIR * pairs) * CPU_NODE / threads as f64 - GPU_PASS)
             / f64::from(pass.every)
     });
-    saved.sum::<f64>() * steps as f64 > GPU_START
+    saved.sum::<f64>() * steps as f64
 }
 
 /// About how many particles a search of a pool looks at, if they are spread evenly.

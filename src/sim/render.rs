@@ -105,15 +105,25 @@ impl Simulation {
         let cue = *self.cue.insert(cue.unwrap_or(Cue { first, every: timing.every, frames: 0 }));
         let first_wanted = (cue.frames..frames).find(|&frame| encoder.wants(frame)).unwrap_or(cue.frames);
         let later = if first_wanted < faded { self.frames_past_the_end(cue)? } else { Vec::new() };
+        let is_alone = threads.current_thread_index().is_some();
+        let mut encode = move |(number, frame): (u32, Frame)| {
+            let share = (faded.saturating_sub(number)) as f32 / (faded + 1) as f32;
+            threads.install(|| match later.get(number as usize) {
+                Some(later) => encoder.push(looping::faded(frame, later, share)),
+                None => encoder.push(frame),
+            })
+        };
+        // This thread is then the whole pool, so an encoder beside it would wait for ever.
+        if is_alone {
+            let mut encoded = Ok(());
+            let simulated = self.animate(cue, first_wanted..frames, &mut each, &mut |frame| {
+                encoded = encode(frame);
+                encoded.is_ok()
+            });
+            return encoded.map_err(Error::from).and(simulated);
+        }
         std::thread::scope(|scope| {
             let (sender, painted) = sync_channel(WAITING);
-            let encode = move |(number, frame): (u32, Frame)| {
-                let share = (faded.saturating_sub(number)) as f32 / (faded + 1) as f32;
-                threads.install(|| match later.get(number as usize) {
-                    Some(later) => encoder.push(looping::faded(frame, later, share)),
-                    None => encoder.push(frame),
-                })
-            };
             let encoding = scope.spawn(move || painted.into_iter().try_for_each(encode));
             let simulated = self.animate(cue, first_wanted..frames, &mut each, &mut |frame| sender.send(frame).is_ok());
             drop(sender);

@@ -50,6 +50,23 @@ impl Canvas {
         }
     }
 
+    /// Tints the band that joins upright `bars`, each a top and a bottom, which run from left to right.
+    pub fn shade(&mut self, bars: &[[Point; 2]], RGBColor(red, green, blue): RGBColor, opacity: f32) {
+        let height = (self.samples.len() / self.width) as i32;
+        for (from, to) in bars.iter().zip(&bars[1..]) {
+            for x in from[0].0.max(0)..to[0].0.min(self.width as i32) {
+                let [top, bottom] =
+                    [0, 1].map(|end| from[end].1 + (to[end].1 - from[end].1) * (x - from[0].0) / (to[0].0 - from[0].0));
+                for y in top.max(0)..bottom.min(height) {
+                    let sample = &mut self.samples[y as usize * self.width + x as usize];
+                    for (level, tint) in sample.iter_mut().zip([red, green, blue]) {
+                        *level = (f32::from(*level) * (1.0 - opacity) + f32::from(tint) * opacity) as u8;
+                    }
+                }
+            }
+        }
+    }
+
     /// Averages each square of samples into a pixel.
     pub fn shrink(&self) -> Vec<[u8; 4]> {
         const SIDE: usize = SCALE as usize;

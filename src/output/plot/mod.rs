@@ -4,7 +4,8 @@
 //! each `Panel` is drawn by itself.
 
 mod axis;
-mod canvas;
+pub(super) mod canvas;
+mod means;
 mod panel;
 #[cfg(test)]
 mod tests;
@@ -14,7 +15,8 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use self::axis::Extent;
-use self::panel::Panel;
+pub use self::means::{Curve, MeansChart};
+use self::panel::{Panel, Style};
 use self::trace::Trace;
 use super::{Frame, OutputError, StagedFile, png};
 
@@ -44,6 +46,8 @@ struct Column {
 struct Series {
     column: Column,
     trace: Trace,
+    /// If the trace is of means, a place along it and the low and high ends of the spread there.
+    spread: Vec<[f64; 3]>,
 }
 
 impl Plot {
@@ -76,7 +80,7 @@ impl Plot {
         let mut series: Vec<Series> = Vec::new();
         for name in y {
             if series.iter().all(|series| series.column.name != name) {
-                series.push(Series { column: column(name)?, trace: Trace::new(buckets) });
+                series.push(Series { column: column(name)?, trace: Trace::new(buckets), spread: Vec::new() });
             }
         }
         Ok(Self { file: StagedFile::create(path)?, x, series })
@@ -86,17 +90,14 @@ impl Plot {
     pub fn push(&mut self, step: u32, values: &[f64]) {
         let value = |column: &Column| column.index.map_or(step.into(), |index| values[index]);
         let x = value(&self.x);
-        for Series { column, trace } in &mut self.series {
+        for Series { column, trace, .. } in &mut self.series {
             trace.push([x, value(column)]);
         }
     }
 
     /// Draws the rows so far. The picture appears under its name once the file is committed.
     pub fn finish(mut self) -> Result<StagedFile, OutputError> {
-        let written = self.draw().and_then(|frame| {
-            let clip = super::Clip::new(frame.width, frame.height, 1);
-            self.file.write_all(&png::encode(frame, &clip, png::Role::Still)?)
-        });
+        let written = self.draw().and_then(|frame| self.file.write_all(&png::plain(frame, png::Role::Still)?));
         written.and_then(|()| self.file.flush()).map_err(|error| OutputError::io(self.file.path(), error))?;
         Ok(self.file)
     }
@@ -133,12 +134,13 @@ impl Plot {
             (Some(_), panels) => (if panels <= 4 { 2 } else { 3 }, 620, 540),
         };
         let x_extent = self.series.iter().map(|series| series.trace.extent(0)).collect();
+        let style = if self.x.index.is_some() { Style::Portrait } else { Style::OverTime };
         let (mut pixels, mut first_color) = (Vec::new(), 0);
         for row in groups.chunks(across) {
             let mut tiles = Vec::new();
             for series in row {
                 tiles.push(
-                    Panel { x: &self.x, x_extent, series, first_color }
+                    Panel { x: &self.x, x_extent, series, first_color, style }
                         .draw(width, height)
                         .map_err(io::Error::other)?,
                 );

@@ -1,7 +1,5 @@
 //! One chart with its legend above it. Sizes of panels are in pixels, and other lengths in samples.
 
-use std::sync::Once;
-
 use plotters::coord::CoordTranslate;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
@@ -9,6 +7,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 use super::axis::{Axis, Extent};
 use super::canvas::{Canvas, Point, SCALE};
 use super::{Column, Series};
+use crate::output::lettering;
 
 const MARGIN: i32 = 16 * SCALE;
 /// The least room for the vertical axis. It is enough for most, so stacked panels line up.
@@ -19,8 +18,8 @@ const TEXT_DROP: i32 = 5 * SCALE / 2;
 const SWATCH: i32 = 26 * SCALE;
 const MOST_LEGEND_ENTRIES: usize = 120;
 const MOST_LETTERS: usize = 32;
-/// Plotters keeps one table of fonts for the whole program, so this name is ours alone.
-const FONT: &str = "morphogen";
+/// A line through more means than this does not mark them.
+const MOST_DOTS: usize = 24;
 const INK: RGBColor = RGBColor(40, 44, 52);
 const RULE: RGBColor = RGBColor(130, 135, 144);
 const GRID: RGBColor = RGBColor(230, 232, 236);
@@ -37,6 +36,19 @@ pub struct Panel<'a> {
     pub x_extent: Extent,
     pub series: &'a [&'a Series],
     pub first_color: usize,
+    pub style: Style<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style<'a> {
+    OverTime,
+    /// Lines that wind, each from a mark at its start.
+    Portrait,
+    /// Means of the quantity with this title, with their spread: in bands along lines, or else in bars through dots.
+    Means {
+        title: &'a str,
+        is_joined: bool,
+    },
 }
 
 /// A line of the legend, and where it starts.
@@ -60,12 +72,15 @@ impl Panel<'_> {
         let mut canvas = Canvas::new(width * SCALE, height * SCALE + legend_height);
         legend.iter().try_for_each(|entry| entry.draw(&mut canvas))?;
         let place = self.axes(&mut canvas, legend_height, width, height)?;
-        self.lines(&mut canvas, place);
+        match self.style {
+            Style::Means { is_joined, .. } => self.means(&mut canvas, is_joined, place),
+            _ => self.lines(&mut canvas, place),
+        }
         Ok(canvas.shrink())
     }
 
     fn is_portrait(&self) -> bool {
-        self.x.index.is_some()
+        self.style == Style::Portrait
     }
 
     fn color(&self, series: usize) -> RGBColor {
@@ -85,7 +100,7 @@ impl Panel<'_> {
     fn legend(&self, width: i32) -> Vec<Entry> {
         let named = if self.series.len() == 1 { 0 } else { self.series.len().min(MOST_LEGEND_ENTRIES) };
         let mut entries: Vec<_> =
-            (0..named).map(|at| (Key::Line(self.color(at)), title(&self.series[at].column))).collect();
+            (0..named).map(|at| (Key::Line(self.color(at)), title(&self.series[at].column.name))).collect();
         if self.series.len() > MOST_LEGEND_ENTRIES {
             entries.push((Key::None, format!("{} more", self.series.len() - named)));
         }
@@ -110,11 +125,15 @@ impl Panel<'_> {
         let whole = |column: &Column| column.is_count || column.index.is_none();
         // A population over time is judged by its distance from extinction.
         let zero = (first.is_count && !self.is_portrait()).then_some(Extent::at(0.0));
-        let y_extent = self.series.iter().map(|series| series.trace.extent(1)).chain(zero).collect();
-        let x = Axis::new(self.x_extent, if self.is_portrait() { 0.04 } else { 0.0 }, width / 140, whole(self.x));
+        let spreads = self.series.iter().flat_map(|series| &series.spread).flat_map(|&[_, low, high]| [low, high]);
+        let traces = self.series.iter().map(|series| series.trace.extent(1));
+        let y_extent = traces.chain(spreads.map(Extent::at)).chain(zero).collect();
+        let margin = if self.style == Style::OverTime { 0.0 } else { 0.04 };
+        let x = Axis::new(self.x_extent, margin, width / 140, whole(self.x));
         let y = Axis::new(y_extent, 0.04, height / 64, whole(first));
-        let y_title = match self.series {
-            [_] => title(first),
+        let y_title = match (self.style, self.series) {
+            (Style::Means { title: quantity, .. }, _) => title(quantity),
+            (_, [_]) => title(&first.name),
             _ => (if first.is_count { "count" } else { "value" }).into(),
         };
 
@@ -134,7 +153,7 @@ impl Panel<'_> {
             .set_all_tick_mark_size(4 * SCALE)
             .label_style(font())
             .y_label_offset(TEXT_DROP)
-            .x_desc(title(self.x))
+            .x_desc(title(&self.x.name))
             .y_desc(y_title)
             .draw()?;
         let grid = chart.as_coord_spec().clone();
@@ -155,6 +174,26 @@ impl Panel<'_> {
             starts.extend(stretches.first().filter(|_| self.is_portrait()).map(|first| (place(&first[0]), color)));
         }
         starts.into_iter().for_each(|(at, color)| mark_start(canvas, at, color));
+    }
+
+    fn means(&self, canvas: &mut Canvas, is_joined: bool, place: impl Fn(&[f64; 2]) -> Point) {
+        let scale = SCALE as f32;
+        for (at, series) in self.series.iter().enumerate() {
+            let bars: Vec<_> =
+                series.spread.iter().map(|&[x, low, high]| [[x, high], [x, low]].map(|it| place(&it))).collect();
+            if is_joined && bars.len() > 1 {
+                canvas.shade(&bars, self.color(at), 0.25 / (self.series.len() as f32).powf(0.4));
+            } else {
+                bars.iter().for_each(|bar| canvas.stroke(bar, 0.5 * scale, self.color(at)));
+            }
+        }
+        if is_joined {
+            self.lines(canvas, &place);
+        }
+        for (at, series) in self.series.iter().enumerate().filter(|it| !is_joined || it.1.spread.len() <= MOST_DOTS) {
+            let means = series.trace.stretches().concat();
+            means.iter().for_each(|mean| canvas.stroke(&[place(mean)], 3.0 * scale, self.color(at)));
+        }
     }
 }
 
@@ -178,21 +217,13 @@ fn mark_start(canvas: &mut Canvas, at: Point, color: RGBColor) {
 }
 
 fn font() -> TextStyle<'static> {
-    static REGISTER: Once = Once::new();
-    // If the font were refused, drawing with it would say so.
-    REGISTER.call_once(|| _ = plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular()));
-    (FONT, 17 * SCALE).into_font().color(&INK)
+    lettering::font(17 * SCALE, INK)
 }
 
 fn text_width(text: &str) -> i32 {
-    font().font.box_size(text).map_or(0, |(width, _)| width as i32)
+    lettering::width(&font(), text)
 }
 
-/// A column's name. A long one loses its middle, since members of a family differ at the end.
-fn title(column: &Column) -> String {
-    let mut letters: Vec<char> = column.name.chars().collect();
-    if letters.len() > MOST_LETTERS {
-        letters.splice(MOST_LETTERS / 2 - 1..letters.len() - MOST_LETTERS / 2, ['…']);
-    }
-    letters.into_iter().collect()
+fn title(name: &str) -> String {
+    lettering::shortened(name, MOST_LETTERS)
 }

@@ -7,12 +7,13 @@ mod ffmpeg;
 
 use std::fs;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use tempfile::TempDir;
 
 use self::ffmpeg::Ffmpeg;
-use super::{Clip, Compromise, Encoded, Frame, OutputError, Sink, StagedFile, Stop};
+use super::{Clip, Compromise, Encoded, Frame, OutputError, Sink, StagedFile, Stop, over};
 
 /// The pixels are sRGB. Left to itself, ffmpeg would convert with one matrix, and players undo that with another.
 const COLOUR_FILTERS: &str = "scale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd+full_chroma_inp,\
@@ -37,6 +38,17 @@ impl Codec {
             Self::Vp9 => "libvpx-vp9",
         }
     }
+
+    /// Checks that there is an ffmpeg to write it with.
+    pub fn require(self, path: &Path) -> Result<(), OutputError> {
+        // Asking takes longer than a small clip of a batch does, so a yes is remembered.
+        static FOUND: [AtomicBool; 2] = [const { AtomicBool::new(false) }; 2];
+        if !FOUND[self as usize].load(Ordering::Relaxed) {
+            ffmpeg::require(self.encoder()).map_err(|cause| OutputError::Ffmpeg { path: path.into(), cause })?;
+            FOUND[self as usize].store(true, Ordering::Relaxed);
+        }
+        Ok(())
+    }
 }
 
 pub struct Video {
@@ -55,9 +67,8 @@ impl Video {
         let file = StagedFile::create(path)?;
         let scratch = file.scratch()?;
         fs::write(scratch.path().join("tags"), tags(clip)).map_err(|error| OutputError::io(path, error))?;
-        let video = Self { file, clip: clip.clone(), codec, pushed: 0, threads: 1, ffmpeg: None, scratch };
-        ffmpeg::require(codec.encoder()).map_err(|cause| video.failed(cause))?;
-        Ok(video)
+        codec.require(path)?;
+        Ok(Self { file, clip: clip.clone(), codec, pushed: 0, threads: 1, ffmpeg: None, scratch })
     }
 
     fn failed(&self, cause: String) -> OutputError {
@@ -175,14 +186,6 @@ fn tags(clip: &Clip) -> String {
             .fold(text.clone(), |text, mark| text.replace(mark, &format!("\\{mark}")))
     };
     format!(";FFMETADATA1\ncomment={}\n", clip.recipe.as_ref().map(escaped).unwrap_or_default())
-}
-
-/// Blends in sRGB, as a browser would show the pixel on a page of that colour.
-fn over(pixel: [u8; 4], background: [u8; 3]) -> [u8; 4] {
-    let alpha = u16::from(pixel[3]);
-    let mix =
-        |at: usize| ((u16::from(pixel[at]) * alpha + u16::from(background[at]) * (255 - alpha) + 127) / 255) as u8;
-    [mix(0), mix(1), mix(2), 255]
 }
 
 /// Repeats the last column and row, which shows less than a border would.
