@@ -29,7 +29,8 @@ pub struct Bench {
 impl Bench {
     pub fn execute(self) -> Outcome {
         let job = self.options.load(&self.file, None, Settings::default())?;
-        let (mut simulation, mut tables) = self.options.start(job, self.warmup.saturating_add(self.steps))?;
+        let (mut simulation, mut tables) =
+            self.options.start(job, &self.options.engine(self.warmup.saturating_add(self.steps)))?;
         let run = tables.advance(&mut simulation, self.warmup).and_then(|_| {
             let (before, elapsed) = (simulation.steps(), tables.advance(&mut simulation, self.steps)?);
             Ok((elapsed, simulation.steps() - before, simulation.statistics()?, simulation.digest()?))

@@ -93,10 +93,14 @@ impl Options {
         Ok(Job { scenario, checkpoint })
     }
 
+    /// The engine for a run of so many steps.
+    pub fn engine(&self, steps: u64) -> Engine {
+        Engine { planned_steps: Some(steps), ..self.simulation.engine() }
+    }
+
     /// Opens the tables, so that a bad path is found before any work, and then starts the simulation.
-    pub fn start(&self, job: Job, steps: u64) -> Result<(Simulation, Tables), Error> {
+    pub fn start(&self, job: Job, engine: &Engine) -> Result<(Simulation, Tables), Error> {
         let Job { scenario, checkpoint } = &job;
-        let engine = Engine { planned_steps: Some(steps), ..self.simulation.engine() };
         let plotted: Vec<&str> = self.plot_y.iter().map(|name| name.trim()).collect();
         let plot = |path: &PathBuf| PlotFile::create(path, scenario, self.plot_x.as_deref(), &plotted);
         let save = |path: &PathBuf| Ok::<_, Error>((path.clone(), CheckpointFile::create(path)?));
@@ -108,10 +112,10 @@ impl Options {
             recorded: None,
         };
         let Some(checkpoint) = checkpoint else {
-            let mut simulation = Simulation::new(scenario, &engine)?;
+            let mut simulation = Simulation::new(scenario, engine)?;
             return tables.record(&mut simulation).map(|()| (simulation, tables));
         };
-        let mut simulation = Simulation::resume(scenario, &engine, checkpoint)?;
+        let mut simulation = Simulation::resume(scenario, engine, checkpoint)?;
         if let Some(changed) = checkpoint.changed_start(scenario) {
             report::note(format_args!(
                 "note: {changed} has changed, but what the checkpoint holds does not start again"

@@ -1,9 +1,11 @@
 //! The `morphogen` command. Results go to standard output, and everything else to standard error.
 
+mod batch;
 mod bench;
 mod check;
 mod completions;
 mod devices;
+mod film;
 mod fmt;
 mod gallery;
 mod import;

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf, is_separator};
 use morphogen::{Error, OutputError, Recipe, Settings};
 
 use crate::gallery::Preset;
+use crate::options::{shell_line, words};
 use crate::report::{self, Outcome};
 
 #[derive(clap::Args)]
@@ -81,19 +82,9 @@ impl New {
 
 /// The options of `render` that give these settings.
 fn options(settings: &Settings) -> String {
-    let Settings { params, seed, frames, every, skip, fps, size, deep, max_bytes } = settings;
-    let options = [
-        seed.map(|seed| format!(" --seed {seed}")),
-        frames.map(|frames| format!(" --frames {frames}")),
-        every.map(|every| format!(" --every {every}")),
-        skip.map(|skip| format!(" --skip {skip}")),
-        fps.map(|fps| format!(" --fps {fps}")),
-        size.map(|[width, height]| format!(" --size {width}x{height}")),
-        max_bytes.map(|bytes| format!(" --max-bytes {bytes}")),
-        deep.then(|| " --depth 16 -o frames/".to_owned()),
-    ];
-    let word = |text: &String| text.replace(char::is_control, " ").replace('\'', r"'\''");
-    params.iter().map(|param| format!(" --set '{}'", word(param))).chain(options.into_iter().flatten()).collect()
+    let output = if settings.deep { &["-o", "frames/"][..] } else { &[] };
+    let words = words(settings).into_iter().chain(output.iter().map(|&word| word.into()));
+    words.map(|word| format!(" {}", shell_line([word.replace(char::is_control, " ")]))).collect()
 }
 
 /// Writes every file or none, and replaces nothing.

@@ -1,5 +1,7 @@
 //! The options that several commands share.
 
+use std::path::Path;
+
 use morphogen::{Backend, Engine, Settings, Simd};
 
 use crate::job::MONITOR;
@@ -80,6 +82,36 @@ impl PictureOptions {
         let &Self { frames, every, skip, fps, size, max_bytes, .. } = self;
         Settings { frames, every, skip, fps, size, deep: self.depth == "16", max_bytes, ..Settings::default() }
     }
+}
+
+/// The arguments that give these settings.
+pub fn words(settings: &Settings) -> Vec<String> {
+    let Settings { params, seed, frames, every, skip, fps, size, deep, max_bytes } = settings;
+    let options = [
+        ("--seed", seed.map(|it| it.to_string())),
+        ("--frames", frames.map(|it| it.to_string())),
+        ("--every", every.map(|it| it.to_string())),
+        ("--skip", skip.map(|it| it.to_string())),
+        ("--fps", fps.map(|it| it.to_string())),
+        ("--size", size.map(|[width, height]| format!("{width}x{height}"))),
+        ("--max-bytes", max_bytes.map(|it| it.to_string())),
+        ("--depth", deep.then(|| "16".into())),
+    ];
+    let options = params.iter().map(|param| ("--set", Some(param.clone()))).chain(options);
+    options.filter_map(|(option, value)| Some([option.into(), value?])).flatten().collect()
+}
+
+/// A path as an argument that cannot be taken for an option.
+pub fn operand(path: &Path) -> String {
+    let path = path.to_string_lossy();
+    if path.starts_with('-') { format!("./{path}") } else { path.into() }
+}
+
+/// Words as a POSIX shell would read them back.
+pub fn shell_line(words: impl IntoIterator<Item = String>) -> String {
+    let words: Vec<String> = words.into_iter().collect();
+    let line = shlex::Quoter::new().allow_nul(true).join(words.iter().map(String::as_str));
+    line.expect("only a zero byte could be refused")
 }
 
 pub fn setting(text: &str) -> Result<String, &'static str> {

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use clap::CommandFactory;
-use morphogen::{Clip, Compromise, Encoder, Error, OutputError, Settings};
+use morphogen::{Clip, Compromise, Encoder, Engine, Error, Settings};
 
+use crate::batch;
+use crate::film::{Film, Unfinished};
 use crate::job::{Job, MONITOR, Options};
 use crate::options::PictureOptions;
 use crate::report::{self, Outcome};
@@ -64,16 +65,33 @@ impl Render {
         {
             let message = "several scenarios would write the same file; give them different names and leave out \
                            --output, --stats, --plot, --dump, --save and --resume, or render them one at a time";
-            crate::Command::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit();
+            return Err(report::wrong_call(message));
         }
-        report::for_all(&self.files, |file| Ok(self.render(file)?))
+        if let [file] = &self.files[..] {
+            let (job, clip, steps) = self.load(file)?;
+            return Ok(self.render(file, job, clip, &self.options.engine(steps))?);
+        }
+        batch::run(&self.files, &self.options.engine(0), |file, turn| {
+            let (job, clip, steps) = self.load(file)?;
+            let rendered = turn.simulate(&job.scenario.clone(), steps, |engine| self.render(file, job, clip, engine));
+            Ok(rendered?)
+        })
     }
 
-    fn render(&self, file: &Path) -> Result<(), Error> {
-        let began = Instant::now();
-        let asked = self.output.clone().unwrap_or_else(|| default_output(file));
-        let mut job = self.options.load(file, Some(&asked), self.picture.settings())?;
+    fn asked(&self, file: &Path) -> PathBuf {
+        self.output.clone().unwrap_or_else(|| default_output(file))
+    }
+
+    /// A job, with the frames and the steps that are left of it.
+    fn load(&self, file: &Path) -> Result<(Job, Clip, u64), Error> {
+        let mut job = self.options.load(file, Some(&self.asked(file)), self.picture.settings())?;
         let clip = remaining_clip(&mut job)?;
+        let steps = job.scenario.rendered_steps() - job.steps_done();
+        Ok((job, clip, steps))
+    }
+
+    fn render(&self, file: &Path, job: Job, clip: Clip, engine: &Engine) -> Result<(), Error> {
+        let (began, asked) = (Instant::now(), self.asked(file));
         // An animation cannot be added to, so its remainder goes beside its beginning.
         let is_remainder = clip.first > 0 && Encoder::is_animation(&asked);
         let output = if is_remainder && asked.is_file() {
@@ -81,26 +99,17 @@ impl Render {
         } else {
             asked.clone()
         };
-        let mut encoder = Encoder::create(&output, &clip)?;
-        let (label, end, done) = (output.display().to_string(), job.scenario.rendered_steps(), job.steps_done());
-        let (mut simulation, mut tables) = self.options.start(job, end - done)?;
+        let encoder = Encoder::create(&output, &clip)?;
+        let (label, end) = (output.display().to_string(), job.scenario.rendered_steps());
+        let (mut simulation, mut tables) = self.options.start(job, engine)?;
         let is_still = !encoder.wants(clip.first);
         let mut frames = 0;
-        let (run, encoded) = report::with_progress(&label, end, &MONITOR, || {
-            let run = simulation.render(&mut encoder, |simulation| {
+        let Film { run, encoded } = report::with_progress(&label, end, &MONITOR, || {
+            let unfinished = if is_still { Unfinished::KeepStill } else { Unfinished::Keep };
+            Film::shoot(&mut simulation, encoder, unfinished, |simulation| {
                 frames += 1;
                 tables.record(simulation)
-            });
-            let is_cut_short = matches!(run, Err(Error::Interrupted));
-            if is_cut_short && is_still {
-                encoder.push(simulation.fork()?.frame()?)?;
-            }
-            // Closing may be long, and may fail, so it comes before any file is replaced.
-            let is_sound = matches!(run, Ok(()) | Err(Error::Overrun { .. } | Error::Interrupted));
-            match is_sound.then(|| encoder.close(|| !is_cut_short && MONITOR.is_interrupted())).transpose() {
-                Err(OutputError::NoFrames { .. }) if run.is_err() => Ok((run, None)),
-                encoded => Ok::<_, Error>((run, encoded?)),
-            }
+            })
         })?;
         let (mut written, mut sides) = (if is_still { 1 } else { frames }, [clip.width, clip.height]);
         for &compromise in encoded.iter().flat_map(|encoded| &encoded.compromises) {

@@ -4,16 +4,24 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use miette::{MietteDiagnostic, Report};
 use morphogen::{Diagnostic, Error, Monitor};
 
+/// How often a bar is drawn.
+const TICK: Duration = Duration::from_millis(100);
+
+/// The bar of a batch. Its runs print as they end, so it is lifted for each line.
+static BATCH_BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
+
 /// A failure that has already been explained.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Failure {
     Faulty = 1,
+    WrongCall = 2,
     Interrupted = 130,
 }
 
@@ -47,7 +55,22 @@ pub fn diagnostics(all: &[Diagnostic]) {
 
 /// A line on standard error. If that is closed there is nobody to tell.
 pub fn note(line: impl Display) {
-    let _ = writeln!(io::stderr(), "{line}");
+    let write = || drop(writeln!(io::stderr(), "{line}"));
+    BATCH_BAR.lock().unwrap_or_else(PoisonError::into_inner).as_ref().map_or_else(write, |bar| bar.suspend(write));
+}
+
+/// Explains an error under a heading, which runs that fail at the same moment cannot part from it.
+pub fn about(heading: impl Display, error: Error) -> Failure {
+    static SPEAKING: Mutex<()> = Mutex::new(());
+    let _speaking = SPEAKING.lock().unwrap_or_else(PoisonError::into_inner);
+    note(heading);
+    error.into()
+}
+
+/// Says why the arguments make no sense together.
+pub fn wrong_call(why: impl Display) -> Failure {
+    note(format_args!("error: {why}"));
+    Failure::WrongCall
 }
 
 /// A line on standard output.
@@ -79,18 +102,37 @@ pub fn for_all<T>(items: &[T], mut each: impl FnMut(&T) -> Outcome) -> Outcome {
     outcome
 }
 
+/// Runs `work`, with a bar on a terminal that shows how many of `runs` it has counted off.
+pub fn with_count<T>(runs: usize, work: impl FnOnce(&(dyn Fn() + Sync)) -> T) -> T {
+    let bar = ProgressBar::new(runs as u64);
+    let show = |bar| *BATCH_BAR.lock().unwrap_or_else(PoisonError::into_inner) = bar;
+    if bar.is_hidden() {
+        return work(&|| {});
+    }
+    bar.set_style(style("{elapsed} {wide_bar:.magenta/black} run {human_pos}/{human_len}, {eta} left"));
+    bar.enable_steady_tick(TICK);
+    show(Some(bar.clone()));
+    let done = work(&|| bar.inc(1));
+    show(None);
+    bar.finish_and_clear();
+    done
+}
+
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar())
+}
+
 /// Runs `work`, with a bar on a terminal that shows how many of `steps` are done.
 pub fn with_progress<T>(label: &str, steps: u64, monitor: &Monitor, work: impl FnOnce() -> T) -> T {
     let bar = ProgressBar::new(steps).with_message(label.to_owned());
-    if bar.is_hidden() {
+    if bar.is_hidden() || BATCH_BAR.lock().unwrap_or_else(PoisonError::into_inner).is_some() {
         return work();
     }
-    let template = "{msg} {wide_bar:.magenta/black} step {human_pos}/{human_len}, {eta} left";
-    bar.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()));
+    bar.set_style(style("{msg} {wide_bar:.magenta/black} step {human_pos}/{human_len}, {eta} left"));
     std::thread::scope(|scope| {
         let (_working, done) = channel::<()>();
         scope.spawn(move || {
-            while done.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
+            while done.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
                 bar.set_position(monitor.steps().into());
             }
             bar.finish_and_clear();

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use morphogen::{Checkpoint, CheckpointFile, Error, Simulation};
 
+use crate::options::{operand, shell_line};
 use crate::report;
 
 #[derive(Clone, Default, clap::Args)]
@@ -51,8 +52,7 @@ impl Continuation {
             (None, None) => return Ok(()),
         };
         self.option("--resume", Some(&path));
-        // Only a zero byte cannot be quoted, and no argument holds one.
-        let command = shlex::try_join(self.words.iter().map(String::as_str)).unwrap_or_default();
+        let command = shell_line(self.words);
         report::note(format_args!(
             "saved step {} as {}; to go on, run\n  {command}",
             simulation.steps(),
@@ -60,12 +60,6 @@ impl Continuation {
         ));
         Ok(())
     }
-}
-
-/// A path that cannot be taken for an option.
-fn operand(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    if text.starts_with('-') { format!("./{text}") } else { text.into_owned() }
 }
 
 /// `path`, or else the first of `name-2.ext`, `name-3.ext` and so on that is free.

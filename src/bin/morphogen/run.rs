@@ -23,7 +23,7 @@ impl Run {
         let job = self.options.load(&self.file, None, Settings::default())?;
         let steps = self.steps.unwrap_or_else(|| job.scenario.rendered_steps().saturating_sub(job.steps_done()));
         let end = job.steps_done().saturating_add(steps);
-        let (mut simulation, mut tables) = self.options.start(job, steps)?;
+        let (mut simulation, mut tables) = self.options.start(job, &self.options.engine(steps))?;
         let run = report::with_progress("running", end, &MONITOR, || tables.advance(&mut simulation, steps));
         let run = run.and_then(|_| Ok((simulation.statistics()?, simulation.digest()?)));
         let mut next = self.options.continuation("run", &self.file);
