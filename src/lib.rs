@@ -39,6 +39,7 @@ mod recipe;
 mod reference;
 mod scenario;
 mod sim;
+mod source;
 mod syntax;
 
 pub use cpu::Simd;
@@ -57,3 +58,4 @@ pub use sim::{
     Backend, Checkpoint, CheckpointFile, Dump, Engine, Grid, Handover, Hardware, Monitor, Particles, PlotFile,
     Simulation, Statistics, StatisticsFile,
 };
+pub use source::Source;

@@ -53,9 +53,7 @@ pub struct Scenario {
 impl Scenario {
     /// Reads and compiles a file.
     pub fn load(path: impl AsRef<Path>, settings: &Settings) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let text = syntax::read(path).map_err(|cause| Error::Read { path: path.into(), cause })?;
-        Self::compile(path, &text, settings)
+        crate::Source::read(path)?.compile(settings)
     }
 
     /// Compiles the text of a scenario. Paths in it are relative to the current folder.
@@ -157,6 +155,11 @@ impl Scenario {
     /// The seed that its random draws follow from.
     pub fn seed(&self) -> u64 {
         self.model.seed
+    }
+
+    /// The frames a second of its animation.
+    pub fn fps(&self) -> f64 {
+        self.model.picture.fps
     }
 
     /// The size and length of its animation.

@@ -139,6 +139,10 @@ impl Device {
         &self.info.name
     }
 
+    pub fn has_compiled(&self, shader: &Shader) -> bool {
+        self.pipelines.lock().unwrap_or_else(PoisonError::into_inner).contains_key(&shader.text)
+    }
+
     fn failed(&self, cause: impl std::fmt::Display) -> MachineError {
         let first = self.failure.lock().unwrap_or_else(PoisonError::into_inner).clone();
         MachineError(format!("{} failed: {}", self.name(), first.unwrap_or_else(|| cause.to_string())))

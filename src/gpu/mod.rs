@@ -57,6 +57,8 @@ pub struct Gpu {
     plans: [Option<Arc<[Vec<BufferId>]>>; Plan::ALL.len()],
     /// Swaps move buffers about, so a shader has a dispatch for each arrangement that it has met.
     dispatches: HashMap<Key, Arc<Dispatch>>,
+    /// How many of its shaders the device had not met before.
+    compiled: usize,
 }
 
 impl Gpu {
@@ -78,6 +80,7 @@ impl Gpu {
             staging: device.buffer(2 * globals.len(), Usage::MAP_READ | Usage::COPY_DST)?,
             plans: Default::default(),
             dispatches: HashMap::new(),
+            compiled: 0,
             program,
             device,
             dialect,
@@ -204,5 +207,9 @@ impl Machine for Gpu {
 
     fn peak_bytes(&self) -> u64 {
         self.memory.peak_bytes
+    }
+
+    fn shaders_compiled(&self) -> usize {
+        self.compiled
     }
 }

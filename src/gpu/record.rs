@@ -161,7 +161,9 @@ impl Gpu {
         let dispatch = match self.dispatches.get(&key) {
             Some(dispatch) => dispatch.clone(),
             None => {
-                let dispatch = Arc::new(self.bind(&write(self))?);
+                let shader = write(self);
+                self.compiled += usize::from(!self.device.has_compiled(&shader));
+                let dispatch = Arc::new(self.bind(&shader)?);
                 self.dispatches.entry(key).or_insert(dispatch).clone()
             }
         };

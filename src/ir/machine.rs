@@ -31,6 +31,10 @@ pub trait Machine: Send {
 
     /// The most memory that its buffers have taken.
     fn peak_bytes(&self) -> u64;
+
+    fn shaders_compiled(&self) -> usize {
+        0
+    }
 }
 
 /// Goes through the passes of a plan that are due, for each of some steps.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Recipe;
-use crate::syntax::ast::{Block, Declaration, Statement};
+use crate::syntax::ast::{Block, Declaration, Expr, ExprKind, Statement};
 use crate::{Settings, syntax};
 
 /// A number in a file is exact only this far.
@@ -26,7 +26,9 @@ impl Recipe {
                 Declaration::Param { name, value, .. } => {
                     let mut given = params.iter().filter_map(|param| param.split_once('='));
                     let given = given.rfind(|(param, _)| param.trim() == name.text);
-                    edits.extend(given.map(|(_, text)| (value.span.start..value.span.end, on_one_line(text))));
+                    edits.extend(
+                        given.map(|(_, text)| (value.span.start..value.span.end, self.in_rows(on_one_line(text)))),
+                    );
                 }
                 Declaration::World(block) => world = Some(block),
                 Declaration::Render(block) => render = Some(block),
@@ -44,6 +46,20 @@ impl Recipe {
         let mut source = self.source.clone();
         edits.into_iter().rev().for_each(|(range, text)| source.replace_range(range, &text));
         (source, Settings { seed: seed.filter(|_| written_seed.is_none()), deep, max_bytes, ..Settings::default() })
+    }
+
+    fn newline(&self) -> &'static str {
+        if self.source.contains("\r\n") { "\r\n" } else { "\n" }
+    }
+
+    /// A matrix with a line for each row, and anything else as it is.
+    fn in_rows(&self, line: String) -> String {
+        let Ok(Expr { kind: ExprKind::List(rows), .. }) = syntax::parse_expression(&line, 0) else { return line };
+        if rows.len() < 2 || !rows.iter().all(|row| matches!(row.kind, ExprKind::List(_))) {
+            return line;
+        }
+        let row = |row: &Expr| format!("  {},{}", &line[row.span.start..row.span.end], self.newline());
+        format!("[{}{}]", self.newline(), rows.iter().map(row).collect::<String>())
     }
 
     /// Gives properties of a block their values, and adds those that it lacks, or the block itself.
@@ -68,7 +84,7 @@ impl Recipe {
         if added.is_empty() {
             return;
         }
-        let (source, newline) = (&self.source, if self.source.contains("\r\n") { "\r\n" } else { "\n" });
+        let (source, newline) = (&self.source, self.newline());
         let brace = block.and_then(|block| {
             let mut tokens = syntax::token_ranges(source).into_iter();
             tokens.find(|token| token.start >= block.keyword.end && &source[token.clone()] == "{")

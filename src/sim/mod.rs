@@ -162,6 +162,11 @@ impl Simulation {
         self.machine.peak_bytes()
     }
 
+    /// The shaders that it has had to compile, because no earlier simulation in this process had the same.
+    pub fn shaders_compiled(&self) -> usize {
+        self.machine.shaders_compiled()
+    }
+
     /// Whether a fault has left the state part-way through a step.
     fn is_stopped(&self) -> bool {
         self.globals[GlobalId::STOPPED.index()] != 0

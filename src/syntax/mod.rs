@@ -52,11 +52,6 @@ fn is_top_level(word: &str) -> bool {
     KEYWORDS.contains(&word) && !matches!(word, "let" | "var")
 }
 
-/// The text of a file.
-pub fn read(path: &std::path::Path) -> Result<String, String> {
-    decode(&read_bytes(std::fs::File::open(path).map_err(|error| error.to_string())?)?)
-}
-
 /// No more is read than a scenario may hold, even in UTF-16.
 pub fn read_bytes(source: impl Read) -> Result<Vec<u8>, String> {
     let (mut bytes, most) = (Vec::new(), 2 * MOST_BYTES + 2);

@@ -117,7 +117,7 @@ mod signals {
             let mut reader = png::Decoder::new(file).read_info().unwrap();
             let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
             let count = reader.info().animation_control.unwrap().num_frames;
-            (0..count).for_each(|_| drop(reader.next_frame(&mut pixels).unwrap()));
+            (0..count).for_each(|_| _ = reader.next_frame(&mut pixels).unwrap());
             count
         };
         let next = interrupted(&folder, "render s.rd -o a.apng --frames 150", "INT");

@@ -118,7 +118,7 @@ pub fn setting(text: &str) -> Result<String, &'static str> {
     if text.contains('=') { Ok(text.to_owned()) } else { Err("write it as name=value") }
 }
 
-fn seed(text: &str) -> Result<u64, &'static str> {
+pub fn seed(text: &str) -> Result<u64, &'static str> {
     if text != "random" {
         return text.replace('_', "").parse().map_err(|_| "a seed is a whole number from 0 up, or `random`");
     }

@@ -1,0 +1,370 @@
+//! Runs the simulation, and lets saves and the page change it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+use std::time::{Duration, Instant};
+
+use morphogen::{Constant, Engine, Error, Frame, Handover, Param, Scenario, Simulation, Source, Statistics};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::board::Board;
+use super::draft::Draft;
+use super::export::{Exports, save_still};
+use super::files::Files;
+use super::pace::Pace;
+use super::{Message, view};
+use crate::report::{self, Failure};
+
+/// Ctrl-C and the progress of a render are looked at this often.
+const LONGEST_REST: Duration = Duration::from_millis(100);
+/// The seconds of playing over which a GPU has to repay opening it.
+const LIKELY_SECONDS: f64 = 60.0;
+
+/// What the page can ask for.
+#[derive(Deserialize)]
+#[serde(tag = "do", rename_all = "lowercase")]
+pub enum Action {
+    /// Moves a param, or with a null puts it back as the file has it.
+    Set {
+        name: String,
+        value: Value,
+    },
+    Play {
+        on: bool,
+    },
+    Step,
+    Restart,
+    /// Any seed, if none is given.
+    Seed {
+        seed: Option<String>,
+    },
+    Speed {
+        times: Option<f64>,
+    },
+    Still,
+    Gif,
+    Cancel,
+    Write,
+}
+
+/// The last good version, under way.
+struct Live {
+    draft: Draft,
+    scenario: Scenario,
+    simulation: Simulation,
+}
+
+struct Painting {
+    frame: Frame,
+    statistics: Statistics,
+    /// The shaders that this version has had to compile.
+    compiled: usize,
+    took: Duration,
+}
+
+impl Painting {
+    fn of(simulation: &mut Simulation) -> Result<Self, Error> {
+        let (began, frame, statistics) = (Instant::now(), simulation.frame()?, simulation.statistics()?);
+        Ok(Self { frame, statistics, compiled: simulation.shaders_compiled(), took: began.elapsed() })
+    }
+}
+
+pub struct Session {
+    /// That of the last save, which may be faulty.
+    draft: Draft,
+    live: Option<Live>,
+    files: Files,
+    engine: Engine,
+    board: Arc<Board>,
+    exports: Exports,
+    pace: Pace,
+    is_playing: bool,
+    /// Whether a fault has ended the run.
+    is_stopped: bool,
+    /// Whether the board has the present state.
+    is_shown: bool,
+    /// Whether the board lacks a change to any of these fields.
+    is_changed: bool,
+    /// Counts the versions that have taken over, and the starts.
+    version: u64,
+    run: u64,
+    /// What is wrong with the last save, and with the last thing that happened since.
+    faults: [Vec<Value>; 2],
+    /// The last thing that the user was told, and how many there have been.
+    notice: (u64, String),
+    /// Whether each param takes only whole numbers, which is slow to find out.
+    wholes: HashMap<String, bool>,
+}
+
+impl Session {
+    pub fn new(draft: Draft, files: Files, engine: Engine, board: Arc<Board>, exports: Exports) -> Self {
+        Self {
+            draft,
+            live: None,
+            files,
+            engine,
+            board,
+            pace: Pace::new(),
+            // A render gets every core until somebody wants to see the preview.
+            is_playing: exports.output.is_none(),
+            exports,
+            is_stopped: false,
+            is_shown: false,
+            is_changed: true,
+            version: 0,
+            run: 0,
+            faults: Default::default(),
+            notice: Default::default(),
+            wholes: HashMap::new(),
+        }
+    }
+
+    /// Goes on until Ctrl-C.
+    pub fn run(mut self, inbox: &Receiver<Message>) -> Result<(), Error> {
+        self.load();
+        let mut is_awaited = !self.is_playing;
+        while !self.engine.monitor.is_interrupted() {
+            if is_awaited && self.board.wants_frame() {
+                (is_awaited, self.is_playing, self.is_changed) = (false, true, true);
+            }
+            let rest = self.play().unwrap_or_else(|error| {
+                self.is_stopped = true;
+                self.fail(1, error, &self.draft.source.clone());
+                LONGEST_REST
+            });
+            while let Some(outcome) = self.exports.ended() {
+                self.tell_of(outcome);
+            }
+            if std::mem::take(&mut self.is_changed) || self.exports.running.iter().any(Option::is_some) {
+                self.pin_state();
+            }
+            let first = inbox.recv_timeout(rest.min(LONGEST_REST)).ok();
+            self.attend(first.into_iter().chain(inbox.try_iter()).collect());
+        }
+        Err(Error::Interrupted)
+    }
+
+    /// Takes a slice of steps and paints a frame, if either is due. Returns how long nothing more will be.
+    fn play(&mut self) -> Result<Duration, Error> {
+        let Some(Live { scenario, simulation, .. }) = self.live.as_mut().filter(|_| !self.is_stopped) else {
+            return Ok(LONGEST_REST);
+        };
+        let (is_playing, began, before) =
+            (self.is_playing && !simulation.has_ended(), Instant::now(), simulation.steps());
+        let steps = self.pace.steps_due(scenario, before, is_playing);
+        if steps > 0 {
+            simulation.advance(steps)?;
+            self.pace.note_steps(steps, began.elapsed());
+            self.is_shown &= simulation.steps() == before;
+            self.is_changed |= simulation.has_ended();
+        }
+        let is_racing = self.pace.speed.is_none() || u64::from(simulation.steps()) < scenario.steps_before(0);
+        let are_more = self.pace.owes_steps() || (is_playing && (is_racing || self.pace.rest().is_zero()));
+        if !self.is_shown && self.board.wants_frame() && self.pace.may_paint(are_more) {
+            let painting = Painting::of(simulation)?;
+            self.show(painting);
+        }
+        if !is_playing {
+            self.pace.note_pause();
+        }
+        Ok(match (are_more, is_playing) {
+            (true, _) => Duration::ZERO,
+            (_, true) => self.pace.rest(),
+            _ => LONGEST_REST,
+        })
+    }
+
+    fn show(&mut self, Painting { frame, statistics, compiled, took }: Painting) {
+        let facts = json!({
+            "width": frame.width,
+            "height": frame.height,
+            "step": statistics.step,
+            "rate": self.pace.rate,
+            "counts": statistics.counts,
+            "measures": statistics.measures,
+            "version": self.version,
+            "run": self.run,
+            "compiled": compiled,
+        });
+        self.board.pin_frame(frame, facts);
+        self.pace.note_painting(took);
+        self.is_shown = true;
+    }
+
+    /// Several saves are taken up as one.
+    fn attend(&mut self, messages: Vec<Message>) {
+        if messages.iter().any(|message| matches!(message, Message::Saved)) {
+            match Source::read(self.draft.source.path()) {
+                Ok(source) => {
+                    self.draft.source = source;
+                    self.load();
+                }
+                Err(error) => self.fail(0, error, &self.draft.source.clone()),
+            }
+        }
+        for message in messages {
+            let Message::Act(action, _doing) = message else { continue };
+            if let Err(error) = self.act(action) {
+                let source = self.live.as_ref().map_or(&self.draft.source, |live| &live.draft.source).clone();
+                self.fail(1, error, &source);
+            }
+            self.pin_state();
+        }
+    }
+
+    /// Takes up the last save.
+    fn load(&mut self) {
+        let mut draft = self.draft.clone();
+        self.files.follow(draft.files().into_iter().filter(|file| !self.exports.writes(file)).collect());
+        let scenario = draft.compile_afresh(true);
+        let loaded = scenario.and_then(|scenario| {
+            report::diagnostics(scenario.warnings());
+            let handover = self.take_over(draft.clone(), scenario.clone(), false)?;
+            self.exports.render_output(draft.source.path(), &scenario, &self.engine).map(|()| handover)
+        });
+        match loaded {
+            Ok(handover) => {
+                (self.faults, self.wholes) = Default::default();
+                let step = self.live.as_ref().map_or(0, |live| live.simulation.steps());
+                match handover {
+                    _ if self.version == 1 => {}
+                    Handover::CarriedOn => self.tell(format!("reloaded at step {step}")),
+                    Handover::Restarted(reason) => self.tell(format!("restarted, because {reason}")),
+                }
+            }
+            Err(error) => self.fail(0, error, &draft.source),
+        }
+    }
+
+    /// Lets `scenario` run in place of the last good version, if it gets through a step and a frame.
+    fn take_over(&mut self, draft: Draft, scenario: Scenario, restarts: bool) -> Result<Handover, Error> {
+        let every = scenario.steps_before(1) - scenario.steps_before(0);
+        let planned_steps = Some((LIKELY_SECONDS * scenario.fps() * every as f64) as u64);
+        let (mut simulation, handover) = match &mut self.live {
+            Some(live) if !restarts => live.simulation.hand_over(&scenario)?,
+            _ => (
+                Simulation::new(&scenario, &Engine { planned_steps, ..self.engine.clone() })?,
+                Handover::Restarted(String::new()),
+            ),
+        };
+        if self.is_playing {
+            simulation.advance(1)?;
+        }
+        let painting = Painting::of(&mut simulation)?;
+        (self.draft.moved, self.draft.written) = (draft.moved.clone(), draft.written.clone());
+        self.draft.settings = draft.settings.clone();
+        self.live = Some(Live { draft, scenario, simulation });
+        (self.is_stopped, self.is_changed, self.faults[1]) = (false, true, Vec::new());
+        (self.version, self.run) = (self.version + 1, self.run + u64::from(handover != Handover::CarriedOn));
+        self.pace.reset();
+        self.show(painting);
+        Ok(handover)
+    }
+
+    fn act(&mut self, action: Action) -> Result<(), Error> {
+        let Some(Live { draft, scenario, .. }) = &self.live else { return Ok(()) };
+        let (mut draft, file) = (draft.clone(), self.draft.source.path());
+        match action {
+            Action::Set { name, value } => {
+                let Some(param) = scenario.params().iter().find(|param| param.name == name) else { return Ok(()) };
+                let is_written = |to: &Constant| draft.written.iter().any(|it| it.name == name && it.value == *to);
+                match view::changed(&param.value, &value).filter(|to| !is_written(to)) {
+                    Some(to) => draft.moved.insert(name, to.to_string()),
+                    None => draft.moved.remove(&name),
+                };
+                let scenario = draft.compile()?;
+                if let Handover::Restarted(reason) = self.take_over(draft, scenario, false)? {
+                    self.notice = (self.notice.0 + 1, format!("restarted, because {reason}"));
+                }
+            }
+            Action::Seed { seed } => {
+                let seed = crate::options::seed(seed.as_deref().unwrap_or("random").trim());
+                draft.settings.seed = Some(seed.map_err(|rule| Error::Engine(rule.into()))?);
+                let scenario = draft.compile_afresh(false)?;
+                self.take_over(draft, scenario, true)?;
+            }
+            Action::Restart => {
+                let scenario = scenario.clone();
+                self.take_over(draft, scenario, true)?;
+            }
+            Action::Play { on } => self.is_playing = on,
+            Action::Step => {
+                self.is_playing = false;
+                self.pace.owe_frame(scenario);
+            }
+            Action::Speed { times } => {
+                self.pace.speed = times.map(|times| times.clamp(1.0 / 64.0, 1024.0));
+                self.pace.reset();
+            }
+            Action::Still => {
+                let saved = self.board.frame().map(|shown| save_still(file, scenario, &shown.0, &shown.1["step"]));
+                saved.into_iter().for_each(|outcome| self.tell_of(outcome));
+            }
+            Action::Gif => self.exports.render_gif(file, scenario, &self.engine),
+            Action::Cancel => self.exports.running = [None, None],
+            Action::Write => {
+                let written = draft.write_back().map(|()| format!("wrote the sliders to {}", file.display()));
+                self.tell_of(written);
+            }
+        }
+        Ok(())
+    }
+
+    fn tell(&mut self, words: String) {
+        report::note(&words);
+        (self.notice, self.is_changed) = ((self.notice.0 + 1, words), true);
+    }
+
+    fn tell_of(&mut self, outcome: Result<String, Error>) {
+        match outcome {
+            Ok(words) => {
+                self.faults[1].clear();
+                self.tell(words);
+            }
+            Err(error) => self.fail(1, error, &self.draft.source.clone()),
+        }
+    }
+
+    fn fail(&mut self, slot: usize, error: Error, source: &Source) {
+        if !matches!(error, Error::Interrupted) {
+            self.faults[slot] = view::fault(&error, &source.path().display().to_string(), source.text());
+            self.is_changed = true;
+            let _ = Failure::from(error);
+        }
+    }
+
+    fn pin_state(&mut self) {
+        let file = self.draft.source.path();
+        let renders = self.exports.running.iter().flatten();
+        let mut state = json!({
+            "file": file.file_name().unwrap_or_default().to_string_lossy(),
+            "playing": self.is_playing,
+            "speed": self.pace.speed,
+            "stopped": self.is_stopped,
+            "stale": !self.faults[0].is_empty(),
+            "faults": self.faults.concat(),
+            "notice": self.notice,
+            "renders": renders.map(|it| json!([it.path.to_string_lossy(), (it.progress() * 100.0).floor()])).collect::<Value>(),
+        });
+        if let Some(Live { draft, scenario, simulation }) = &self.live {
+            let param = |param: &Param| {
+                let written = draft.written.iter().find(|it| it.name == param.name).unwrap_or(param);
+                let is_whole =
+                    *self.wholes.entry(param.name.clone()).or_insert_with(|| scenario.needs_whole(&param.name));
+                view::param(param, written, draft.moved.contains_key(&param.name), is_whole)
+            };
+            let warning = |it| view::diagnostic(it, &file.display().to_string(), draft.source.text());
+            state["live"] = json!({
+                "params": scenario.params().iter().map(param).collect::<Value>(),
+                "warnings": scenario.warnings().iter().map(warning).collect::<Value>(),
+                "seed": scenario.seed().to_string(),
+                "device": simulation.hardware().device,
+                "ended": simulation.has_ended(),
+                "version": self.version,
+            });
+        }
+        self.board.pin_state(state);
+    }
+}
