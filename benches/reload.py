@@ -24,9 +24,9 @@ from typing import Any
 WORKLOADS = Path(__file__).parent / "workloads"
 # The workload, its overrides, a rule, that rule with a number in it, and a param that has a slider.
 CASES = [
-    ("physarum", ["agents=100_000", "side=512"], "forward 1", "forward {}", "reach"),
-    ("physarum", ["agents=100_000", "side=1024"], "forward 1", "forward {}", "reach"),
-    ("life", ["each=16_667", "side=2000"], "pull: ", "pull: {} * ", "scale"),
+    ("physarum", ["agents=100_000", "side=512"], "forward 1", "forward {}", "fading"),
+    ("physarum", ["agents=100_000", "side=1024"], "forward 1", "forward {}", "fading"),
+    ("life", ["each=16_667", "side=1600"], "pull: ", "pull: {} * ", "scale"),
 ]
 Json = dict[str, Any]
 
@@ -152,7 +152,8 @@ def main() -> None:
     for name, overrides, rule, edited, slider in [] if options.sliders else CASES:
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, "s.rd")
-            file.write_text((WORKLOADS / f"{name}.rd").read_text())
+            text = (WORKLOADS / f"{name}.rd").read_text()
+            file.write_text(text.replace("decay 0.1\n}", "decay fading\n}\nparam fading = 0.1"))
             with watching([*command, str(file), *(f"--set={it}" for it in overrides)]) as preview:
                 saves = time_saves(preview, file, rule, edited)
                 param = next(it for it in preview.state["live"]["params"] if it["name"] == slider)

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant, SystemTime};
 
+use morphogen::Source;
 use notify::event::{AccessKind, AccessMode, CreateKind, ModifyKind};
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
@@ -16,9 +17,8 @@ use super::Message;
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 /// Only Linux says when a writer has closed a file. Elsewhere a longer silence has to stand for that.
 const HEARS_CLOSING: bool = cfg!(target_os = "linux");
-/// A save is over after this long a silence, and a stream of saves is taken up this often.
+/// A save is over after this long a silence.
 const QUIET: Duration = Duration::from_millis(if HEARS_CLOSING { 2 } else { 15 });
-const LONGEST_BURST: Duration = Duration::from_millis(100);
 /// How long a file may be missing, empty or open for writing before it is taken as it is.
 const PATIENCE: Duration = Duration::from_millis(700);
 /// As many links as Linux follows.
@@ -50,7 +50,8 @@ impl Files {
         let watcher = notify::recommended_watcher(forward).ok();
         let mut lookout = Lookout { watcher, ..Lookout::default() };
         lookout.follow(vec![(scenario.to_owned(), stamp(scenario))]);
-        std::thread::spawn(move || lookout.run(&news, &session));
+        let scenario = scenario.to_owned();
+        std::thread::spawn(move || lookout.run(&scenario, &news, &session));
         Self(sender)
     }
 
@@ -76,38 +77,47 @@ struct Lookout {
     folders: BTreeSet<PathBuf>,
     /// Those that a writer has not closed.
     open: BTreeSet<PathBuf>,
-    /// When the first and the last change came that have yet to be reported.
-    changes: Option<(Instant, Instant)>,
+    /// When the last change came, if it has yet to be reported, and the stamps just after it.
+    change: Option<(Instant, Vec<Stamp>)>,
 }
 
 impl Lookout {
-    fn run(mut self, news: &Receiver<News>, session: &Sender<Message>) {
+    fn run(mut self, scenario: &Path, news: &Receiver<News>, session: &Sender<Message>) {
         let mut looked = Instant::now();
         loop {
-            match news.recv_timeout(if self.changes.is_some() { QUIET } else { LOOK_EVERY }) {
+            match news.recv_timeout(if self.change.is_some() { QUIET } else { LOOK_EVERY }) {
                 Ok(News::Event(event)) => self.hear(&event),
                 Ok(News::Follow(files)) => self.follow(files),
                 Err(RecvTimeoutError::Timeout) => {}
                 Ok(News::End) | Err(RecvTimeoutError::Disconnected) => return,
             }
-            if self.changes.is_none() && looked.elapsed() >= LOOK_EVERY {
+            if self.change.is_none() && looked.elapsed() >= LOOK_EVERY {
                 looked = Instant::now();
-                if self.stamps.iter().any(|(path, known)| stamp(path) != *known) {
+                if !self.stamps.values().eq(&self.look()) {
                     self.note_change();
                     // No event came, so the watches may be on folders that are gone.
                     self.watch_folders(BTreeSet::new());
                 }
             }
-            if self.is_settled() {
-                self.stamps.iter_mut().for_each(|(path, known)| *known = stamp(path));
-                (self.changes, self.open) = Default::default();
-                let _ = session.send(Message::Saved);
+            // Reading here, and looking again afterwards, keeps clear of a save that has only just begun.
+            let Some(source) = self.is_settled().then(|| Source::read(scenario)) else { continue };
+            match self.change.take() {
+                Some((_, stamps)) if stamps == self.look() => {
+                    self.stamps.values_mut().zip(stamps).for_each(|(known, stamp)| *known = stamp);
+                    self.open.clear();
+                    let _ = session.send(Message::Saved(source));
+                }
+                _ => self.note_change(),
             }
         }
     }
 
+    fn look(&self) -> Vec<Stamp> {
+        self.stamps.keys().map(|path| stamp(path)).collect()
+    }
+
     fn note_change(&mut self) {
-        self.changes.get_or_insert((Instant::now(), Instant::now())).1 = Instant::now();
+        self.change = Some((Instant::now(), self.look()));
     }
 
     fn hear(&mut self, event: &Event) {
@@ -129,11 +139,10 @@ impl Lookout {
     }
 
     fn is_settled(&self) -> bool {
-        let Some((first, last)) = self.changes else { return false };
-        let has_text = |stamp: Stamp| stamp.is_some_and(|(length, _)| length > 0);
-        let is_whole = || self.stamps.iter().all(|(path, known)| has_text(stamp(path)) || !has_text(*known));
-        let is_due = last.elapsed() >= QUIET || first.elapsed() >= LONGEST_BURST;
-        (is_due && self.open.is_empty() && is_whole()) || last.elapsed() >= PATIENCE
+        let Some((when, stamps)) = &self.change else { return false };
+        let has_text = |stamp: &Stamp| stamp.is_some_and(|(length, _)| length > 0);
+        let is_whole = self.stamps.values().zip(stamps).all(|(known, now)| has_text(now) || !has_text(known));
+        when.elapsed() >= if is_whole && self.open.is_empty() { QUIET } else { PATIENCE }
     }
 
     fn follow(&mut self, files: Vec<(PathBuf, Stamp)>) {

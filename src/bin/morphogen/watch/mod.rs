@@ -45,8 +45,8 @@ pub struct Watch {
 
 /// What the simulation's thread is asked to attend to.
 enum Message {
-    /// The scenario, or a file that it names, has changed.
-    Saved,
+    /// The scenario, or a file that it names, has changed. This is the scenario as it then was.
+    Saved(Result<morphogen::Source, morphogen::Error>),
     /// From the page, which is answered when the sender is dropped.
     Act(session::Action, std::sync::mpsc::Sender<()>),
     /// A viewer waits for a frame, or a render has ended.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
-use morphogen::{Constant, Engine, Error, Frame, Handover, Param, Scenario, Simulation, Source, Statistics};
+use morphogen::{Constant, Engine, Error, Frame, Handover, Param, Scenario, Simulation, Statistics};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -49,6 +49,13 @@ pub enum Action {
     Write,
 }
 
+/// Whether a fault is in the last save, or came up while the last good version ran.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Blame {
+    Save,
+    Run,
+}
+
 /// The last good version, under way.
 struct Live {
     draft: Draft,
@@ -90,7 +97,7 @@ pub struct Session {
     /// Counts the versions that have taken over, and the starts.
     version: u64,
     run: u64,
-    /// What is wrong with the last save, and with the last thing that happened since.
+    /// By [`Blame`].
     faults: [Vec<Value>; 2],
     /// The last thing that the user was told, and how many there have been.
     notice: (u64, String),
@@ -131,7 +138,7 @@ impl Session {
             }
             let rest = self.play().unwrap_or_else(|error| {
                 self.is_stopped = true;
-                self.fail(1, error, &self.draft.source.clone());
+                self.fail(Blame::Run, error);
                 LONGEST_REST
             });
             while let Some(outcome) = self.exports.ended() {
@@ -193,24 +200,22 @@ impl Session {
         self.is_shown = true;
     }
 
-    /// Several saves are taken up as one.
+    /// Of several saves, only the last is taken up.
     fn attend(&mut self, messages: Vec<Message>) {
-        if messages.iter().any(|message| matches!(message, Message::Saved)) {
-            match Source::read(self.draft.source.path()) {
-                Ok(source) => {
+        let last_save = messages.iter().rposition(|message| matches!(message, Message::Saved(_)));
+        for (at, message) in messages.into_iter().enumerate() {
+            match message {
+                Message::Saved(Ok(source)) if Some(at) == last_save => {
                     self.draft.source = source;
                     self.load();
                 }
-                Err(error) => self.fail(0, error, &self.draft.source.clone()),
+                Message::Saved(Err(error)) if Some(at) == last_save => self.fail(Blame::Save, error),
+                Message::Act(action, _doing) => {
+                    self.act(action).unwrap_or_else(|error| self.fail(Blame::Run, error));
+                    self.pin_state();
+                }
+                Message::Saved(_) | Message::Wake => {}
             }
-        }
-        for message in messages {
-            let Message::Act(action, _doing) = message else { continue };
-            if let Err(error) = self.act(action) {
-                let source = self.live.as_ref().map_or(&self.draft.source, |live| &live.draft.source).clone();
-                self.fail(1, error, &source);
-            }
-            self.pin_state();
         }
     }
 
@@ -234,7 +239,7 @@ impl Session {
                     Handover::Restarted(reason) => self.tell(format!("restarted, because {reason}")),
                 }
             }
-            Err(error) => self.fail(0, error, &draft.source),
+            Err(error) => self.fail(Blame::Save, error),
         }
     }
 
@@ -256,7 +261,7 @@ impl Session {
         (self.draft.moved, self.draft.written) = (draft.moved.clone(), draft.written.clone());
         self.draft.settings = draft.settings.clone();
         self.live = Some(Live { draft, scenario, simulation });
-        (self.is_stopped, self.is_changed, self.faults[1]) = (false, true, Vec::new());
+        (self.is_stopped, self.is_changed, self.faults[Blame::Run as usize]) = (false, true, Vec::new());
         (self.version, self.run) = (self.version + 1, self.run + u64::from(handover != Handover::CarriedOn));
         self.pace.reset();
         self.show(painting);
@@ -320,16 +325,17 @@ impl Session {
     fn tell_of(&mut self, outcome: Result<String, Error>) {
         match outcome {
             Ok(words) => {
-                self.faults[1].clear();
+                self.faults[Blame::Run as usize].clear();
                 self.tell(words);
             }
-            Err(error) => self.fail(1, error, &self.draft.source.clone()),
+            Err(error) => self.fail(Blame::Run, error),
         }
     }
 
-    fn fail(&mut self, slot: usize, error: Error, source: &Source) {
+    fn fail(&mut self, blame: Blame, error: Error) {
+        let source = &self.live.as_ref().filter(|_| blame == Blame::Run).map_or(&self.draft, |live| &live.draft).source;
         if !matches!(error, Error::Interrupted) {
-            self.faults[slot] = view::fault(&error, &source.path().display().to_string(), source.text());
+            self.faults[blame as usize] = view::fault(&error, &source.path().display().to_string(), source.text());
             self.is_changed = true;
             let _ = Failure::from(error);
         }
@@ -343,7 +349,7 @@ impl Session {
             "playing": self.is_playing,
             "speed": self.pace.speed,
             "stopped": self.is_stopped,
-            "stale": !self.faults[0].is_empty(),
+            "stale": !self.faults[Blame::Save as usize].is_empty(),
             "faults": self.faults.concat(),
             "notice": self.notice,
             "renders": renders.map(|it| json!([it.path.to_string_lossy(), (it.progress() * 100.0).floor()])).collect::<Value>(),
