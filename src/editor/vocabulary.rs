@@ -150,6 +150,7 @@ pub const OF_PAIRS: Glossary = &[
 pub const COMPONENTS: Glossary = &[
     ("x", "The part of a vector that runs to the right"),
     ("y", "The part of a vector that runs down"),
+    ("z", "The third part of a vector, in a world with a depth"),
     ("r", "The red of a colour, from 0 to 1"),
     ("g", "The green of a colour, from 0 to 1"),
     ("b", "The blue of a colour, from 0 to 1"),

@@ -83,6 +83,10 @@ impl Cutter<'_, '_> {
             let length = if rest.starts_with("->") { 2 } else { first_word(rest).len().max(1) };
             match &rest[..length] {
                 " " | "\n" | ";" => {}
+                // `deposit(trail, 5)` has two arguments, and `deposit (trail, 5)` has one.
+                "(" if self.pieces.last().is_some_and(|last| (last.role, last.end()) == (Role::Verb, start)) => {
+                    self.push(start, start + length, Role::Suffix)
+                }
                 "(" | "[" => self.push(start, start + length, bracket_role),
                 _ => self.push(start, start + length, Role::Other),
             }

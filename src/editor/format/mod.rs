@@ -6,12 +6,12 @@
 mod page;
 mod spacing;
 
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::Path;
 
 use crate::Error;
 use crate::diagnostic::{Problem, Sources};
-use crate::output::{Existing, OutputError, StagedFile};
+use crate::output::StagedFile;
 use crate::syntax::{self, Piece};
 
 /// A scenario's text in the standard layout, or else its mistakes of syntax.
@@ -77,8 +77,6 @@ impl Formatted {
 
     /// Replaces a file whole or not at all. Its mode is kept, and a symbolic link is written through.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
-        let mut file = StagedFile::create(path)?;
-        file.write_all(&self.bytes).map_err(|error| OutputError::io(path, error))?;
-        Ok(file.commit(Existing::Replace)?)
+        Ok(StagedFile::replace(path, &self.bytes)?)
     }
 }

@@ -39,8 +39,6 @@ fn is_spaced(pieces: &[Piece], at: usize) -> bool {
     // `0...5` would not be a range.
     let is_loose_range = |dots: usize| pieces[dots + 1].text.starts_with('.');
     match (last.text, next.text) {
-        // `deposit(trail, 5)` has two arguments, and `deposit (trail, 5)` has one.
-        (_, "(") if last.role == Role::Verb => last.end() < next.start,
         ("..", _) => is_loose_range(at - 1),
         (_, "..") => is_loose_range(at),
         ("(" | "[" | "^" | ".", _) | (_, ")" | "]" | "^" | "." | "," | ":") => false,

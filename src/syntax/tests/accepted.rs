@@ -3,9 +3,15 @@
 use super::outline::Outline;
 use super::{SCENARIOS, bound, parse_expression, parse_file};
 
+/// Formatting must not change it.
 fn outline(text: &str) -> String {
-    let declarations = bound(text, parse_file).unwrap_or_else(|errors| panic!("{text}: {}", errors[0]));
-    Outline::default().file(&declarations)
+    let outline = |text: &str| {
+        let declarations = bound(text, parse_file).unwrap_or_else(|errors| panic!("{text}: {}", errors[0]));
+        Outline::default().file(&declarations)
+    };
+    let written = outline(text);
+    assert_eq!(outline(&crate::editor::format(text).unwrap()), written);
+    written
 }
 
 #[test]
