@@ -33,6 +33,8 @@ pub struct Settings {
     pub fps: Option<f64>,
     /// Replaces its `size:`, as width and height.
     pub size: Option<[u32; 2]>,
+    /// Degrees to add to the yaw and the pitch of its camera. A two-dimensional scenario has none, and ignores this.
+    pub orbit: [f64; 2],
     /// Asks for frames with 16 bits a channel.
     pub deep: bool,
     /// The most bytes that a GIF or a video of it may take.
@@ -93,7 +95,8 @@ impl Scenario {
         let diagnostics = sources.bind(problems);
         match model {
             Some(model) => {
-                let settings = Settings { seed: Some(model.seed), ..settings.clone() };
+                let orbit = if model.program.space.axes() > 2 { settings.orbit } else { [0.0; 2] };
+                let settings = Settings { seed: Some(model.seed), orbit, ..settings.clone() };
                 let is_read = |name: &str| model.inputs.contains(&overrides.folder.join(name));
                 let recipe = Arc::new(Recipe::new(text, settings.clone(), is_read));
                 let (given, warnings) = (Arc::new((path.to_owned(), text.to_owned(), settings)), diagnostics.into());
@@ -162,6 +165,11 @@ impl Scenario {
         self.model.picture.fps
     }
 
+    /// How many axes its world has: 2 or 3.
+    pub fn dimensions(&self) -> usize {
+        self.model.program.space.axes()
+    }
+
     /// The size and length of its animation.
     pub fn clip(&self) -> Clip {
         let picture = &self.model.picture;
@@ -210,13 +218,14 @@ impl Settings {
             (self.frames == Some(0), "the number of frames must be at least 1".to_owned()),
             (self.every == Some(0), "the steps per frame must be at least 1".to_owned()),
             (self.fps.is_some_and(|fps| !lower::FPS.contains(&fps)), lower::fps_rule()),
+            (self.orbit.iter().any(|&degrees| !(degrees as f32).is_finite()), "the orbit must be finite".to_owned()),
             (
                 self.size.is_some_and(|size| size.iter().any(|side| !(1..=lower::MAX_SIDE).contains(side))),
                 format!("each side of the picture must be from 1 to {} pixels", lower::MAX_SIDE),
             ),
         ];
         problems.extend(limits.into_iter().filter(|(broken, _)| *broken).map(|(_, rule)| Problem::general(rule)));
-        let Self { seed, frames, every, skip, fps, size, deep, .. } = *self;
-        Overrides { params, seed, frames, every, skip, fps, size, deep, ..Overrides::default() }
+        let Self { seed, frames, every, skip, fps, size, orbit, deep, .. } = *self;
+        Overrides { params, seed, frames, every, skip, fps, size, orbit, deep, ..Overrides::default() }
     }
 }

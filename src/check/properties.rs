@@ -77,7 +77,11 @@ const SPECIES: &[Property] = &[
 const SUBSTRATE: &[Property] = &[property("start", "`0`", "The starting value, as an expression of `position`")];
 
 const RENDER: &[Property] = &[
-    property("size", "the world's, at most 1024 a side", "Width and height, in pixels"),
+    property(
+        "size",
+        "the world's, at most 1024 a side, or `720x720` in three dimensions",
+        "Width and height, in pixels",
+    ),
     property("frames", "`200`", "How many frames to render"),
     property("every", "`1`", "Steps per frame"),
     property("skip", "`0`", "Steps before the first frame"),

@@ -20,6 +20,7 @@ pub enum Planar<'a> {
     Field(&'a str),
     Cells(&'a str),
     Sensors(&'a str),
+    Walls,
 }
 
 fn refusal(subject: &str, span: Span, help: &str) -> Problem {
@@ -97,6 +98,7 @@ impl<'g> Lowering<'g> {
                 },
             ),
             Planar::Cells(name) => (format!("`{name}` works on two-dimensional cells"), WITHOUT_SUBSTRATES),
+            Planar::Walls => ("a wall is two-dimensional".to_owned(), "`draw box` shows the edges of the world"),
             Planar::Sensors(name) => (
                 format!("`{name}` reads a flat ring of sensors"),
                 "compare two points along each axis, as in `sample(field, position + (1, 0, 0))`",

@@ -42,7 +42,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 pub use names::{BUILT_IN, WORDS};
-pub use picture::{FPS, MAX_SIDE, fps_rule};
+pub use picture::{ANGLES, FPS, MAX_SIDE, fps_rule};
 use plan::{Phase, Storage, Task};
 use scope::{Role, Scope};
 pub use value::Type;
@@ -81,6 +81,7 @@ pub struct Overrides {
     pub fps: Option<f64>,
     pub size: Option<[u32; 2]>,
     pub deep: bool,
+    pub orbit: [f64; 2],
     /// Whether the particles may come from a run under other rules, and so be of any number.
     pub recounts: bool,
 }

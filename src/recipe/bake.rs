@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Recipe;
+use crate::lower::ANGLES;
 use crate::syntax::ast::{Block, Declaration, Expr, ExprKind, Statement};
 use crate::{Settings, syntax};
 
@@ -19,7 +20,7 @@ impl Recipe {
         let Ok(declarations) = syntax::parse_file(&self.source, 0) else {
             return (self.source.clone(), self.settings.clone());
         };
-        let Settings { ref params, seed, frames, every, skip, fps, size, deep, max_bytes } = self.settings;
+        let Settings { ref params, seed, frames, every, skip, fps, size, orbit, deep, max_bytes } = self.settings;
         let (mut edits, mut world, mut render) = (Vec::new(), None, None);
         for declaration in &declarations {
             match declaration {
@@ -36,11 +37,12 @@ impl Recipe {
             }
         }
         let written_seed = seed.filter(|&seed| seed <= MOST_SEED);
-        self.set("world", world, [("seed", written_seed.map(|it| it.to_string()))], &mut edits);
+        self.set("world", world, [("seed", written_seed.map(|it| it.to_string()))], None, &mut edits);
         let [frames, every, skip] = [frames, every, skip].map(|count| count.map(|it| it.to_string()));
         let (fps, size) = (fps.map(|it| it.to_string()), size.map(|[width, height]| format!("{width}x{height}")));
         let properties = [("size", size), ("frames", frames), ("every", every), ("skip", skip), ("fps", fps)];
-        self.set("render", render, properties, &mut edits);
+        let camera = self.turn_camera(render, orbit, &mut edits);
+        self.set("render", render, properties, camera, &mut edits);
 
         edits.sort_by_key(|(range, _)| range.start);
         let mut source = self.source.clone();
@@ -62,12 +64,35 @@ impl Recipe {
         format!("[{}{}]", self.newline(), rows.iter().map(row).collect::<String>())
     }
 
-    /// Gives properties of a block their values, and adds those that it lacks, or the block itself.
+    /// Adds `orbit` to each angle that a `camera` gives. Returns a rule for those that may be left to their defaults.
+    fn turn_camera(&self, render: Option<&Block>, orbit: [f64; 2], edits: &mut Vec<Edit>) -> Option<String> {
+        let mut defaults = Vec::new();
+        for ((label, default), by) in ANGLES.into_iter().zip(orbit.map(|by| by as f32)).filter(|it| it.1 != 0.0) {
+            for Expr { kind, span } in
+                render.iter().flat_map(|it| it.flattened()).filter_map(|it| camera_angle(it, label))
+            {
+                let (text, sign) = (&self.source[span.start..span.end], if by < 0.0 { '-' } else { '+' });
+                let turned = match kind {
+                    ExprKind::Angle(degrees) => format!("{}deg", *degrees as f32 + by),
+                    ExprKind::Choice { .. } => format!("({text}) {sign} {}deg", by.abs()),
+                    _ => format!("{text} {sign} {}deg", by.abs()),
+                };
+                edits.push((span.start..span.end, turned));
+            }
+            if render.iter().flat_map(|block| &block.statements).all(|it| camera_angle(it, label).is_none()) {
+                defaults.push(format!("{label}: {}deg", default + by));
+            }
+        }
+        (!defaults.is_empty()).then(|| format!("camera {}", defaults.join(", ")))
+    }
+
+    /// Gives properties of a block their values. It adds those that it lacks and a first `rule`, or the block itself.
     fn set<const N: usize>(
         &self,
         keyword: &str,
         block: Option<&Block>,
         properties: [(&str, Option<String>); N],
+        rule: Option<String>,
         edits: &mut Vec<Edit>,
     ) {
         let mut added = Vec::new();
@@ -81,6 +106,7 @@ impl Recipe {
                 None => added.push(format!("{property}: {text}")),
             }
         }
+        added.extend(rule);
         if added.is_empty() {
             return;
         }
@@ -98,6 +124,12 @@ impl Recipe {
         };
         edits.push((at..at, text));
     }
+}
+
+fn camera_angle<'a>(statement: &'a Statement, label: &str) -> Option<&'a Expr> {
+    let Statement::Rule(call) = statement else { return None };
+    let given = call.arguments.iter().find(|it| it.label.as_ref().is_some_and(|it| it.text == label))?;
+    (call.name.text == "camera").then_some(&given.value)
 }
 
 /// An expression without the comments, line breaks and closing `;` that would end its new statement early.

@@ -143,7 +143,7 @@ impl Checkpoint {
 
     /// `given`, and for whatever that leaves open, the seed and the overrides of the saved run.
     pub fn settings(&self, given: Settings) -> Settings {
-        let Settings { params, seed, frames, every, skip, fps, size, deep, max_bytes } = self.settings.clone();
+        let Settings { params, seed, frames, every, skip, fps, size, orbit, deep, max_bytes } = self.settings.clone();
         Settings {
             params: [params, given.params].concat(),
             seed: given.seed.or(seed),
@@ -152,6 +152,7 @@ impl Checkpoint {
             skip: given.skip.or(skip),
             fps: given.fps.or(fps),
             size: given.size.or(size),
+            orbit: if given.orbit == [0.0; 2] { orbit } else { given.orbit },
             deep: given.deep || deep,
             max_bytes: given.max_bytes.or(max_bytes),
         }

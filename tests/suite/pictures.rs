@@ -9,7 +9,7 @@ fn picture(text: &str) -> Frame {
 }
 
 /// The linear light of an sRGB byte.
-fn light(byte: u8) -> f64 {
+pub fn light(byte: u8) -> f64 {
     let level = f64::from(byte) / 255.0;
     if level <= 0.04045 { level / 12.92 } else { ((level + 0.055) / 1.055).powf(2.4) }
 }

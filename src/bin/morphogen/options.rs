@@ -86,7 +86,7 @@ impl PictureOptions {
 
 /// The arguments that give these settings.
 pub fn words(settings: &Settings) -> Vec<String> {
-    let Settings { params, seed, frames, every, skip, fps, size, deep, max_bytes } = settings;
+    let Settings { params, seed, frames, every, skip, fps, size, orbit: _, deep, max_bytes } = settings;
     let options = [
         ("--seed", seed.map(|it| it.to_string())),
         ("--frames", frames.map(|it| it.to_string())),

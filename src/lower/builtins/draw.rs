@@ -5,7 +5,7 @@ use crate::check::Definition;
 use crate::diagnostic::Problem;
 use crate::ir::Varies;
 use crate::lower::picture::{Blend, DotStyle, FieldStyle, Ink};
-use crate::lower::value::Type::{self, Bool, Color, List, Number, OneOf, Range, Syntax};
+use crate::lower::value::Type::{self, Angle, Bool, Color, List, Number, OneOf, Range, Syntax};
 use crate::lower::value::{self, Value};
 use crate::lower::{Failed, Lowered, Lowering};
 
@@ -25,8 +25,21 @@ pub const VERBS: &[Verb] = &[
             label("blend", OneOf(&["add", "over"])).optional(),
             label("opacity", Syntax).optional(),
         ],
-        help: "Paints a field through a palette or as the brightness of one colour, a species as dots, or the `walls`",
+        help: "Paints a field through a palette or as the brightness of one colour, a species as dots, the `walls`, or \
+               the `box` of a three-dimensional world",
         lower: draw,
+    },
+    Verb {
+        name: "camera",
+        parameters: &[
+            label("yaw", Angle).optional(),
+            label("pitch", Angle).optional(),
+            label("distance", Number).optional(),
+            label("fog", Number).optional(),
+        ],
+        help: "Looks at a three-dimensional world in perspective. By default `yaw` is 30deg, `pitch` 20deg and `fog` 1, \
+               from a `distance` at which the whole world fits",
+        lower: |cx, args| cx.aim(args),
     },
     Verb {
         name: "glow",
@@ -56,6 +69,10 @@ pub const VERBS: &[Verb] = &[
 fn draw<'g>(cx: &mut Lowering<'g>, args: &Args<'g>) -> Lowered<()> {
     let what = args.expr("what").ok_or(Failed)?;
     let blend = args.get("blend").map(|word| if matches!(word, Value::Word("add")) { Blend::Add } else { Blend::Over });
+    if what.name() == Some("box") && cx.world.axes() > 2 && !cx.outline.names.contains_key("box") && !cx.is_local("box")
+    {
+        return outline(cx, args, blend);
+    }
     let family = what.names().into_iter().find_map(|name| match cx.outline.names.get(name)?.1 {
         Definition::Substrate(group) if group.family.is_some() => Some(cx.layers_of(name).len()),
         _ => None,
@@ -99,6 +116,14 @@ fn refuse<'g>(cx: &mut Lowering<'g>, args: &Args<'g>, labels: &[&str], subject: 
         Some(name) => Err(cx.fail(Problem::error(args.span(name), format!("{subject} takes no `{name}:`")).help(help))),
         None => Ok(()),
     }
+}
+
+fn outline<'g>(cx: &mut Lowering<'g>, args: &Args<'g>, blend: Option<Blend>) -> Lowered<()> {
+    let help = "it takes `color:`, `opacity:` and `blend:`";
+    refuse(cx, args, &["palette", "levels", "gamma", "smooth", "radius", "tail"], "the box", help)?;
+    let color = args.expr("color").map(|expr| cx.typed(expr, Color, "`color`")).transpose();
+    let opacity = args.expr("opacity").map(|expr| cx.number(expr, "`opacity`")).transpose()?;
+    cx.draw_box(color?, opacity.map_or(cx.graph.float(1.0), |it| it.float), blend.unwrap_or(Blend::Over))
 }
 
 fn dots<'g>(cx: &mut Lowering<'g>, args: &Args<'g>, species: &Value<'g>, blend: Option<Blend>) -> Lowered<()> {

@@ -221,6 +221,9 @@ impl<'g> Lowering<'g> {
             let problem = Problem::error(call.name.span, format!("the body of a reaction cannot `{name}`"));
             return Err(self.fail(problem.help("it only changes variables, as in `first.energy += 1`")));
         }
+        if self.is_aiming() && name != "camera" {
+            return Ok(());
+        }
         if let Some(verb) = verbs(block).find(|verb| verb.name == name) {
             let args = self.match_arguments(verb, call, true)?;
             return (verb.lower)(self, &args);

@@ -7,6 +7,7 @@ use crate::ir::graph::{B, F, I};
 use crate::ir::recurrence::iterate;
 use crate::ir::word::{Float, Int, Mask};
 use crate::ir::{Buffer, BufferId, Effect, Node, Outside};
+use crate::lower::dimensions::Planar;
 use crate::lower::plan::Task;
 use crate::lower::scope::{Place, Role};
 use crate::lower::value::Value;
@@ -78,6 +79,7 @@ impl<'g> Lowering<'g> {
 
     /// The field `walls`, at this scope's place.
     pub fn read_walls(&mut self, span: Span) -> Lowered<Value<'g>> {
+        self.require_plane(Planar::Walls, span)?;
         if self.outline.walls.is_empty() {
             let problem = Problem::error(span, "this scenario has no walls");
             return Err(self.fail(problem.help("declare them, as in `wall distance(position, center) < 40`")));

@@ -1,6 +1,8 @@
 //! What has been painted so far, as an expression over pixels in linear light, and the levels that it comes to.
 
+use super::camera::Camera;
 use super::light::{Transfer, unit};
+use super::scene::Scene;
 use super::view::Viewport;
 use crate::ir::graph::{F, I};
 use crate::ir::op::intrinsic;
@@ -20,6 +22,9 @@ pub enum Blend {
 
 pub struct Canvas<'g> {
     pub viewport: Viewport<'g>,
+    /// In a world with a depth, what looks at it, and the dots that were drawn last.
+    pub camera: Option<Camera<'g>>,
+    pub scene: Option<Scene<'g>>,
     /// The lanes that fields are worked out on: the cells if there are substrates, or else the pixels.
     pub fields: Shape,
     pub transfer: Transfer,

@@ -4,13 +4,13 @@ use super::Blend;
 use super::footprint::Footprint;
 use super::light::unit;
 use crate::check::property;
-use crate::ir::graph::F;
+use crate::ir::graph::{F, Graph, I};
 use crate::ir::op::intrinsic;
 use crate::ir::word::Int;
-use crate::ir::{Domain, Effect, Loop, Merge, Node, Varies};
+use crate::ir::{BufferId, Domain, Effect, Loop, Merge, Node, Shape, Varies};
 use crate::lower::builtins::spread_hue;
 use crate::lower::particle::Particle;
-use crate::lower::plan::Task;
+use crate::lower::plan::{Storage, Task};
 use crate::lower::scope::Role;
 use crate::lower::value::Type;
 use crate::lower::{Failed, Lowered, Lowering};
@@ -30,12 +30,40 @@ pub struct DotStyle<'g> {
 }
 
 /// How one species looks.
-struct Look<'g> {
-    light: Vec<F<'g>>,
-    opacity: F<'g>,
+pub struct Look<'g> {
+    pub light: Vec<F<'g>>,
+    pub opacity: F<'g>,
     /// In world units.
-    radius: F<'g>,
-    tail: Option<[F<'g>; 2]>,
+    pub radius: F<'g>,
+    pub tail: Option<Vec<F<'g>>>,
+}
+
+/// Each particle of one species.
+pub struct Dot<'g> {
+    pub domain: Domain,
+    pub particle: Particle<'g>,
+    pub look: Look<'g>,
+}
+
+/// A sum for each pixel, as its low and high words.
+#[derive(Clone, Copy)]
+pub struct WideSum([BufferId; 2]);
+
+impl WideSum {
+    pub fn new(storage: &mut Storage, shape: Shape) -> Self {
+        Self([(); 2].map(|()| storage.accumulator(shape)))
+    }
+
+    /// Adds `amount`, of which 1 counts as `one`.
+    pub fn add(self, index: I, amount: F, one: f32) -> Effect {
+        let (Self([buffer, high]), amount) = (self, amount.mul_add(one, 0.5).truncate().0.id);
+        Effect::Scatter { buffer, merge: Merge::AddWide(high), index: index.0.id, amount }
+    }
+
+    pub fn total(self, graph: &Graph) -> F<'_> {
+        let [low, high] = self.0.map(|buffer| Int(graph.add(Node::Load(buffer))));
+        intrinsic::wide_to_float(low, high)
+    }
 }
 
 impl<'g> Lowering<'g> {
@@ -45,29 +73,31 @@ impl<'g> Lowering<'g> {
             let (look, scope) = self.within(self.aside(Role::Render).over(particle.clone()), |cx| cx.look(style));
             let domain = Domain::Particles(self.species[particle.species.0].pool);
             self.canvas()?.dots.push(Task::new("dots", domain, scope.effects));
-            dots.push(look.map(|look| (domain, particle, look)));
+            dots.push(look.map(|look| Dot { domain, particle, look }));
         }
         let dots: Vec<_> = dots.into_iter().collect::<Lowered<_>>()?;
-        let Some((_, _, first)) = dots.first() else { return Ok(()) };
+        let blend = style.blend.unwrap_or(Blend::Over);
+        match self.canvas()?.camera {
+            Some(camera) => self.draw_in_space(&camera, &dots, blend),
+            None => self.draw_in_plane(&dots, blend),
+        }
+    }
 
+    fn draw_in_plane(&mut self, dots: &[Dot<'g>], blend: Blend) -> Lowered<()> {
+        let Some(Dot { look: first, .. }) = dots.first() else { return Ok(()) };
         // Dots of one colour need only their coverage summed.
-        let plain = dots.iter().all(|(.., look)| look.light == first.light)
+        let plain = dots.iter().all(|dot| dot.look.light == first.light)
             && first.light.iter().all(|channel| channel.0.varies() <= Varies::ByStep);
         let viewport = self.canvas()?.viewport;
-        let shape = viewport.picture;
         let sums: Vec<_> =
-            (0..if plain { 1 } else { 4 }).map(|_| [(); 2].map(|()| self.storage.accumulator(shape))).collect();
-        for (domain, particle, look) in &dots {
-            let Footprint { rounds, index, cover } =
-                self.footprint(viewport, particle, (look.radius, look.tail), particle.present & look.opacity.gt(0.0));
+            (0..if plain { 1 } else { 4 }).map(|_| WideSum::new(&mut self.storage, viewport.picture)).collect();
+        for Dot { domain, particle, look } in dots {
+            let spot = viewport.spot(&self.world, &particle.position, look.radius, look.tail.as_deref());
+            let Footprint { rounds, index, cover, .. } =
+                viewport.footprint(spot, particle.present & look.opacity.gt(0.0));
             let cover = cover * look.opacity;
             let amounts = [cover].into_iter().chain(look.light.iter().map(|&channel| channel * cover));
-            let scatter = |(&[low, high], amount): (&[_; 2], F<'g>)| Effect::Scatter {
-                buffer: low,
-                merge: Merge::AddWide(high),
-                index: index.0.id,
-                amount: amount.mul_add(FULL, 0.5).truncate().0.id,
-            };
+            let scatter = |(sum, amount): (&WideSum, F<'g>)| sum.add(index, amount, FULL);
             let loops = vec![Loop {
                 times: rounds.0.id,
                 bears: None,
@@ -76,14 +106,10 @@ impl<'g> Lowering<'g> {
             self.canvas()?.dots.push(Task { loops, ..Task::new("dots", *domain, Vec::new()) });
         }
 
-        let total = |sum: &[_; 2]| {
-            let [low, high] = sum.map(|buffer| Int(self.graph.add(Node::Load(buffer))));
-            intrinsic::wide_to_float(low, high)
-        };
-        let totals: Vec<F> = sums.iter().map(total).collect();
+        let totals: Vec<F> = sums.iter().map(|sum| sum.total(self.graph)).collect();
         let per_cover = totals[0].like(1.0) / totals[0].max(1.0);
         let light = if plain { first.light.clone() } else { totals[1..].iter().map(|&sum| sum * per_cover).collect() };
-        self.paint(&light, totals[0] / FULL, style.blend.unwrap_or(Blend::Over))
+        self.paint(&light, totals[0] / FULL, blend)
     }
 
     /// The look of the particle in scope: what `draw` says, or else its species, or else a default.
@@ -115,7 +141,7 @@ impl<'g> Lowering<'g> {
                 .guard
                 .select(unit(color[3]) * opacity.map_or(color[3].like(1.0), |it| unit(it.float)), 0.0),
             radius: radius?,
-            tail: tail.map(|tail| [tail[0], tail[1]]),
+            tail,
         })
     }
 
@@ -131,6 +157,13 @@ impl<'g> Lowering<'g> {
     /// Dots that cover a pleasant share of the world, and much less of it over a substrate.
     fn default_radius(&self) -> f32 {
         let (size, count) = (&self.world.size, self.species.iter().map(|it| it.total).sum::<u32>().max(1));
+        if let [width, height, depth] = size[..] {
+            // Seen from any side, they then hide about a third of what is behind them.
+            let face = (width * height + height * depth + depth * width) / 2.0;
+            return (0.4 * face / (std::f32::consts::PI * count as f32))
+                .sqrt()
+                .min(0.012 * width.max(height).max(depth));
+        }
         let share = if self.layers.is_empty() { 0.2 } else { 0.01 };
         (share * size[0] * size[1] / (std::f32::consts::PI * count as f32)).sqrt().min(0.005 * size[0].max(size[1]))
     }

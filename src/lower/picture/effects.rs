@@ -24,8 +24,8 @@ impl<'g> Lowering<'g> {
         let (viewport, strength) = (self.canvas()?.viewport, self.scope.guard.select(strength, 0.0));
         let strength = self.resample(strength, true)?.max(0.0);
         // It belongs to the lens and not to the world, so it keeps its size under a zoom.
-        let pixels = (radius * (viewport.fitted[0] as f32 / self.world.size[0])).max(0.0);
-        let wraps = self.world.space.wraps && viewport.is_filled();
+        let pixels = (radius * viewport.per_unit).max(0.0);
+        let wraps = viewport.wraps && viewport.is_filled();
         for channel in 0..3 {
             let (light, behind) = (self.canvas()?.light[channel], self.canvas()?.backdrop[channel]);
             let bright = viewport.shows_world().select((light - behind).max(0.0).min(1e6), 0.0);
@@ -38,7 +38,7 @@ impl<'g> Lowering<'g> {
     }
 
     /// The sum of Gaussian blurs of an expression over a grid, each with its deviation in lanes and its weight.
-    fn halo(&mut self, value: F<'g>, shape: Shape, wraps: bool, lobes: &[(F<'g>, f32)]) -> F<'g> {
+    pub(super) fn halo(&mut self, value: F<'g>, shape: Shape, wraps: bool, lobes: &[(F<'g>, f32)]) -> F<'g> {
         let (graph, is_least) = (self.graph, shape.width.max(shape.height) == 1);
         let (here, coarser): (Vec<_>, Vec<_>) =
             lobes.iter().partition(|lobe| lobe.0.bounds().hi <= MOST_DEVIATION || is_least);

@@ -91,7 +91,7 @@ impl<'g> Lowering<'g> {
         }
     }
 
-    fn paint_color(&mut self, color: &Value<'g>, cover: F<'g>, blend: Blend) -> Lowered<()> {
+    pub(super) fn paint_color(&mut self, color: &Value<'g>, cover: F<'g>, blend: Blend) -> Lowered<()> {
         let (channels, transfer) = (color.floats().ok_or(Failed)?, self.canvas()?.transfer);
         let light: Vec<F> = channels[..3].iter().map(|&channel| transfer.light(channel)).collect();
         self.paint(&light, cover * unit(channels[3]), blend)

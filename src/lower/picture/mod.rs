@@ -1,14 +1,18 @@
 //! The `render` block. Each `draw` paints over a canvas, which is an expression over pixels in linear light.
 
+mod camera;
 mod canvas;
 mod dots;
 mod effects;
 mod field;
 mod footprint;
 mod light;
+mod outline;
 mod resample;
+mod scene;
 mod view;
 
+pub use camera::ANGLES;
 pub use canvas::{Blend, Canvas};
 pub use dots::DotStyle;
 pub use field::{FieldStyle, Ink};
@@ -82,6 +86,8 @@ impl<'g> Lowering<'g> {
         let brightness: u32 = background[..3].iter().map(|&level| u32::from(level) * u32::from(background[3])).sum();
         Canvas {
             viewport,
+            camera: (self.world.axes() > 2).then(|| self.camera(viewport)),
+            scene: None,
             fields: if self.layers.is_empty() { viewport.picture } else { self.world.shape() },
             transfer,
             light: [red, green, blue, alpha],
@@ -105,6 +111,10 @@ impl<'g> Lowering<'g> {
         let is_draw = |it: &Statement| matches!(it, Statement::Rule(call) if call.name.text == "draw");
         let draws = self.outline.render.is_some_and(|block| block.flattened().into_iter().any(is_draw));
         let scope = self.field_scope()?;
+        if self.is_aiming() {
+            self.within(scope.clone(), |cx| cx.run_rules(rules.clone()));
+            self.canvas()?.camera.iter_mut().for_each(|camera| camera.is_aiming = false);
+        }
         let (drawn, scope) = self.within(scope, |cx| {
             let drawn = if draws { Ok(()) } else { cx.draw_everything() };
             cx.run_rules(rules);
@@ -163,7 +173,7 @@ impl<'g> Lowering<'g> {
         Ok(Scope { place: Some(Place::Point(vec![centre(0), centre(1)])), ..scope })
     }
 
-    /// Every substrate, the walls, and then every species that would not be lost among them.
+    /// Every substrate, the walls or the box, and then every species that would not be lost among them.
     fn draw_everything(&mut self) -> Lowered<()> {
         let values: Vec<Value> = self.layers.iter().map(|layer| layer.stored.clone()).collect();
         for (at, value) in values.iter().enumerate() {
@@ -179,6 +189,7 @@ impl<'g> Lowering<'g> {
                 (self.read_walls(Span::default())?, FieldStyle { smooth: true, ..FieldStyle::default() });
             self.draw_field(&walls, &style.for_walls(self.graph), Span::default())?;
         }
+        self.draw_box(None, self.graph.float(1.0), Blend::Over)?;
         let particles = self.selected_particles(&Value::Word("all"), Span::default())?;
         // A crowd would only speckle the substrate that it has made.
         let most = if self.layers.is_empty() { usize::MAX } else { self.world.shape().cells() / 50 };

@@ -1,6 +1,7 @@
 //! Where the world lies in the picture.
 
 use super::MAX_SIDE;
+use super::camera::Camera;
 use super::light::unit;
 use crate::check::property;
 use crate::diagnostic::Problem;
@@ -14,6 +15,8 @@ use crate::lower::{Lowered, Lowering};
 
 /// The longest side of a picture whose size is not given.
 const DEFAULT_SIDE: f64 = 1024.0;
+/// Each side of the picture of a world with a depth, whose units say nothing of pixels.
+const SIDE_IN_SPACE: u32 = 720;
 /// Beyond these a float cannot tell one pixel from the next, or the world is less than one.
 const ZOOM: [f32; 2] = [1e-3, 1e3];
 
@@ -33,8 +36,12 @@ pub struct Viewport<'g> {
     pub picture: Shape,
     /// The pixels that the world takes with no zoom. It keeps its shape, and is centred.
     pub fitted: [u32; 2],
-    /// Whether there is neither a `view:` nor a `zoom:`.
+    /// Pixels to a world unit, likewise.
+    pub per_unit: f32,
+    /// Whether there is no `view:`, `zoom:` or camera.
     pub is_plain: bool,
+    /// Whether what leaves by one side of the world's picture comes in at the other.
+    pub wraps: bool,
     pub axes: [Framing<'g>; 2],
 }
 
@@ -57,6 +64,9 @@ impl<'g> Lowering<'g> {
     /// The picture's size, and what it shows. After a fault it has the defaults, so that later faults are still found.
     pub(super) fn viewport(&mut self) -> Viewport<'g> {
         let (given, world) = (self.picture_size().unwrap_or(None), [0, 1].map(|axis| f64::from(self.world.size[axis])));
+        if self.world.axes() > 2 {
+            return self.whole_picture(given.unwrap_or([SIDE_IN_SPACE; 2]));
+        }
         let longest = world[0].max(world[1]);
         let scale = match given {
             Some([width, height]) => (f64::from(width) / world[0]).min(f64::from(height) / world[1]),
@@ -66,12 +76,11 @@ impl<'g> Lowering<'g> {
         };
         let fitted = world.map(|side| ((side * scale).round() as u32).max(1));
         let (sides, graph) = (given.unwrap_or(fitted), self.graph);
-        let view = self.camera_setting("view", Type::Vector).unwrap_or(None);
-        let zoom = self.camera_setting("zoom", Type::Number).unwrap_or(None);
+        let (view, zoom) = self.view_and_zoom();
         let axes = [0, 1].map(|axis| {
             let (half, side) = (fitted[axis] as f32 / 2.0, self.world.size[axis]);
             let middle = graph.float(((sides[axis] - fitted[axis]) / 2) as f32 + half);
-            let length = zoom.as_ref().map_or(graph.float(1.0), |it| it[0].max(ZOOM[0]).min(ZOOM[1])) * (2.0 * half);
+            let length = zoom.unwrap_or(graph.float(1.0)) * (2.0 * half);
             let share = view.as_ref().map_or(graph.float(0.5), |it| it[axis] / side);
             let origin = middle
                 - if self.world.space.wraps { unit(share - share.floor()) } else { share.max(-16.0).min(16.0) }
@@ -80,7 +89,39 @@ impl<'g> Lowering<'g> {
             let [first, end] = [start, start + length].map(|at| intrinsic::round(at).truncate());
             Framing { origin, length, first, shown: (end - first).equals(0).select(first.like(1), end - first) }
         });
-        Viewport { picture: Shape::new(sides[0], sides[1]), fitted, is_plain: view.is_none() && zoom.is_none(), axes }
+        Viewport {
+            picture: Shape::new(sides[0], sides[1]),
+            fitted,
+            per_unit: fitted[0] as f32 / self.world.size[0],
+            is_plain: view.is_none() && zoom.is_none(),
+            wraps: self.world.space.wraps,
+            axes,
+        }
+    }
+
+    /// What a camera fills.
+    fn whole_picture(&self, sides: [u32; 2]) -> Viewport<'g> {
+        let (graph, per_unit) = (self.graph, Camera::scale(&self.world, sides));
+        let axes = sides.map(|side| Framing {
+            origin: graph.float(0.0),
+            length: graph.float(side as f32),
+            first: graph.int(0),
+            shown: graph.int(side),
+        });
+        Viewport {
+            picture: Shape::new(sides[0], sides[1]),
+            fitted: sides,
+            per_unit,
+            is_plain: false,
+            wraps: false,
+            axes,
+        }
+    }
+
+    pub(super) fn view_and_zoom(&mut self) -> (Option<Vec<F<'g>>>, Option<F<'g>>) {
+        let view = self.camera_setting("view", Type::Vector).unwrap_or(None);
+        let zoom = self.camera_setting("zoom", Type::Number).unwrap_or(None);
+        (view, zoom.map(|zoom| zoom[0].max(ZOOM[0]).min(ZOOM[1])))
     }
 
     /// `view:` or `zoom:`, which may change from frame to frame.

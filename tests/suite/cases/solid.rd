@@ -111,3 +111,32 @@ param side = 20
 world { size: 2 * (side, side, side); cell: 3 }
 species p { count: 5; move (sample(noise(position), position + (0, 0, 1)), 0, 0) }
 render { size: 40x30; frames: 2 }
+
+=== a-camera-in-a-plane
+render { camera yaw: 10deg }
+//       ^^^^^^^^^^^^^^^^^ error: a `camera` needs a world with three dimensions
+//       help: give `size:` a depth, or move about a plane with `view:` and `zoom:`
+
+=== faults-of-a-camera
+world { size: 20x20x20 }
+species p { count: 5 }
+render {
+  camera yaw: 30
+//            ^^ error: the `yaw` of `camera` must be an angle, not a number
+//            help: write `30deg`, or `30rad`
+  camera distance: 0
+//                 ^ error: the `distance` of `camera` must be above zero
+  camera fog: -1
+//            ^^ error: the `fog` of `camera` must be zero or more, not -1
+  camera pitch: random(10deg)
+//              ^^^^^^^^^^^^^ error: the camera must be the same for the whole picture
+  camera yaw: 1deg / 0
+//            ^^^^^^^^ error: `1deg / 0` gives a value that is not finite
+//            help: look for a division by zero, `sqrt` or `log` of a negative number, or growth without limit
+  draw box, radius: 2
+//                  ^ error: the box takes no `radius:`
+//                  help: it takes `color:`, `opacity:` and `blend:`
+  draw walls
+//     ^^^^^ error: a wall is two-dimensional, and this world has three dimensions
+//     help: `draw box` shows the edges of the world
+}

@@ -1,4 +1,6 @@
 //! Particles in three dimensions.
 
+mod gallery;
 mod motion;
 mod pairs;
+mod pictures;

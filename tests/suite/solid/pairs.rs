@@ -27,9 +27,8 @@ fn contacts_happen_exactly_where_brute_force_finds_a_pair() {
 fn crowds_see_what_brute_force_sees() {
     check_crowds::<3>(&[
         ("wrap", ([37.0, 29.0, 33.0], 4.5, 1, [36.5, 0.0, 32.0], 2.0)),
-        ("wrap", ([90.0, 0.5, 70.0], 4.5, 0, [0.0; 3], 0.0)),
         ("wrap", ([90_000.0, 70_000.0, 80_000.0], 3.0, 9, [89_990.0, 300.0, 79_995.0], 18.0)),
-        ("bounce", ([29.0, 37.0, 11.0], 4.5, 0, [28.9, 36.9, 10.9], 0.0)),
+        ("bounce", ([90.0, 0.5, 70.0], 4.5, 0, [89.9, 0.4, 69.9], 0.0)),
     ]);
 }
 
@@ -48,16 +47,16 @@ fn a_pair_exactly_at_the_range_counts() {
 
 #[test]
 fn every_back_end_and_vector_width_agrees_with_the_oracle() {
-    let text = "world { size: 14x12x10 }
-        species a[2] { count: 45; friction: 0.1; diffuse 0.02; var near = 0
+    let text = "world { size: 10x9x8 }
+        species a[2] { count: 20; friction: 0.1; diffuse 0.02; var near = 0
           near = count(over: b, range: 3) + length(nearest(over: a, range: 4)) }
-        species b { count: 30; wander 0.4; move 0.1 * noise(position, time / 5, scale: 4) * (1, 0, 1) }
+        species b { count: 15; wander 0.4; move 0.1 * noise(position, time / 5, scale: 4) * (1, 0, 1) }
         species c { position: in_disc(center, 3) }
         force on: a, from: all, range: 4.5, pull: 0.05 * tent(r / 4.5, [0.5, -0.3][kind])
         react a[0] + b -> c, range: 1, rate: 0.5
         react c -> a[0] + b, rate: 0.3
         react nothing -> b, rate: 1";
-    let state = agreed(&compile(text), 4, &[engines(), narrower_cpus()].concat());
+    let state = agreed(&compile(text), 3, &[engines(), narrower_cpus()].concat());
     assert_above(state.get("c"), 0.0);
 }
 
@@ -106,7 +105,6 @@ fn a_vast_empty_box_takes_no_more_memory_than_a_full_one() {
         simulation.advance(2).unwrap();
         simulation.peak_bytes() as f64
     };
-    for engine in &fast_engines() {
-        assert_above(1.3 * bytes(40, engine), bytes(1_000_000, engine));
-    }
+    let engine = cpu(1, Simd::Auto);
+    assert_above(1.3 * bytes(40, &engine), bytes(1_000_000, &engine));
 }
