@@ -18,18 +18,12 @@ pub fn width(font: &TextStyle, text: &str) -> i32 {
     font.font.box_size(text).map_or(0, |(width, _)| width as i32)
 }
 
-/// A long text loses its middle, since members of a family and values of a param differ at the end.
-pub fn shortened(text: &str, most: usize) -> String {
-    let mut letters: Vec<char> = text.chars().collect();
-    if letters.len() > most.max(2) {
-        letters.splice(most.max(2) / 2 - 1..letters.len() - most.div_ceil(2), ['…']);
-    }
-    letters.into_iter().collect()
-}
-
-/// As much of a text as fits in `room`.
+/// As much of the start of a text as fits in `room`.
 pub fn fitted(font: &TextStyle, text: &str, room: i32) -> String {
-    let most = text.chars().count().min((room / width(font, "ii").max(1)) as usize * 2);
-    let mut shorter = (2..=most).rev().map(|most| shortened(text, most));
-    shorter.find(|text| width(font, text) <= room).unwrap_or_else(|| shortened(text, 2))
+    let fits = |text: &str| width(font, text) <= room;
+    if fits(text) {
+        return text.into();
+    }
+    let starts = text.char_indices().map(|(end, _)| format!("{}…", &text[..end]));
+    starts.take_while(|start| fits(start)).last().unwrap_or_default()
 }

@@ -118,9 +118,10 @@ impl Layout {
         let room = if side > size[0].max(size[1]) { side - side % size[0].max(size[1]) } else { side };
         let tile = within(size, [room; 2]).map(|it| it.max(side / 2) as i32);
         let letters = (tile[0] / 8).clamp(11, 17);
-        let font = lettering::font(letters, INK);
+        let font = lettering::font(letters * SCALE, INK);
         let words = sheet.rows.iter().flat_map(|heading| heading.values.iter().chain([&heading.name]));
-        let gutter = words.map(|text| lettering::width(&font, text).min(MOST_GUTTER) + 2 * GAP).max().unwrap_or(0);
+        let gutter =
+            words.map(|text| (lettering::width(&font, text) / SCALE + 1).min(MOST_GUTTER) + 2 * GAP).max().unwrap_or(0);
         let left = MARGIN + gutter * sheet.rows.len().min(MOST_LINES) as i32;
         let lines = sheet.tiles.iter().map(|tile| tile.caption.len()).max().unwrap_or(0);
         let caption_lines = lines.min((side as usize / 32).max(1));
@@ -235,7 +236,7 @@ fn write(
 ) -> io::Result<()> {
     let font = lettering::font(size * SCALE, color);
     let text = lettering::fitted(&font, text, room * SCALE);
-    let (width, height) = (lettering::width(&font, &text) / SCALE + 1, size + 1);
+    let (width, height) = (lettering::width(&font, &text) / SCALE + 1, size * 3 / 2);
     let x = match align {
         HPos::Left => x,
         HPos::Center => x + (room - width) / 2,
@@ -243,7 +244,9 @@ fn write(
     };
     // Plotters puts each letter on a whole pixel, so at its true size a line would be unevenly spaced.
     let mut canvas = Canvas::new(width * SCALE, height * SCALE);
-    canvas.area().draw_text(&text, &font.color(&BLACK), (0, SCALE)).map_err(io::Error::other)?;
+    // Tall letters and accents reach above where it takes the top to be.
+    let (headroom, y) = (size / 3, y - size / 4);
+    canvas.area().draw_text(&text, &font.color(&BLACK), (0, headroom * SCALE)).map_err(io::Error::other)?;
     for (at, [paper, ..]) in (0..).zip(canvas.shrink()) {
         if let Some(pixel) = band.get_pixel_mut_checked((x + at % width) as u32, (y + at / width) as u32) {
             let [red, green, blue, _] = super::over([color.0, color.1, color.2, 255 - paper], pixel.0);
@@ -251,4 +254,32 @@ fn write(
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn headings_are_neither_shortened_nor_cropped() {
+        // The box that holds all the ink.
+        let inked = |band: RgbImage| {
+            let ink: Vec<_> = band.enumerate_pixels().filter(|it| it.2.0[0] > 60).map(|it| (it.0, it.1)).collect();
+            let span = |along: fn(&(u32, u32)) -> u32| {
+                ink.iter().map(along).max().unwrap() - ink.iter().map(along).min().unwrap()
+            };
+            (span(|it| it.0), span(|it| it.1))
+        };
+        for value in ["#f80", "0.0416667", "Égy"] {
+            let rows = vec![Heading { name: "n".into(), values: vec![value.into()] }];
+            let sheet = ContactSheet { rows, ..ContactSheet::default() };
+            let layout = Layout::of(&sheet);
+            let mut free = Canvas::new(200 * SCALE, 60 * SCALE);
+            free.area().fill(&BLACK).unwrap();
+            free.area().draw_text(value, &lettering::font(layout.letters * SCALE, INK), (60, 60)).unwrap();
+            let free = RgbImage::from_raw(200, 60, free.shrink().iter().flat_map(|it| &it[..3]).copied().collect());
+            let (got, right) = (inked(layout.row(&sheet, 0, &[]).unwrap()), inked(free.unwrap()));
+            assert!(got.0.abs_diff(right.0) <= 1 && got.1 == right.1, "{value}: {got:?} for {right:?}");
+        }
+    }
 }

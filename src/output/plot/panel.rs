@@ -224,6 +224,11 @@ fn text_width(text: &str) -> i32 {
     lettering::width(&font(), text)
 }
 
+/// A long name loses its middle, since members of a family differ at the end.
 fn title(name: &str) -> String {
-    lettering::shortened(name, MOST_LETTERS)
+    let mut letters: Vec<char> = name.chars().collect();
+    if letters.len() > MOST_LETTERS {
+        letters.splice(MOST_LETTERS / 2 - 1..letters.len() - MOST_LETTERS / 2, ['…']);
+    }
+    letters.into_iter().collect()
 }
