@@ -7,7 +7,7 @@ One run's speed comes from processes of `bench` or `render` on one thread, with 
     clips   the time of a `render` held to one core, less that of starting the process
 The sweep's time is all of it, from starting the process to the last gathered file. `Busy` compares it with the same
 single runs made on every core at once, which shows how much of any gap is the machine's own: shared caches, hardware
-threads and a lower clock.
+threads and a lower clock. `Cores` is how many the sweep kept at work; if other programs took some, time it again.
 """
 
 import argparse
@@ -20,6 +20,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -53,17 +54,21 @@ def mean_of(seconds: Callable[[int, int], float], cpus: list[int]) -> float:
         return statistics.mean(pool.map(lambda cpu: statistics.mean(seconds(cpu, at) for at in range(SAMPLES)), cpus))
 
 
-def measure(args: argparse.Namespace, work: str, cpus: list[int]) -> tuple[float, float, float]:
-    """The seconds of a run alone, of a run beside others, and of the sweep."""
+def measure(args: argparse.Namespace, work: str, cpus: list[int]) -> tuple[float, float, float, float]:
+    """The seconds of a run alone, of a run beside others, of the sweep, and of its work on all cores."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        alone, busy = (mean_of(lambda cpu, at: single(args.binary, work, folder, cpu, at), it) for it in (cpus[:1], cpus))
+        run = partial(single, args.binary, work, folder)
+        alone, busy = mean_of(run, cpus[:1]), mean_of(run, cpus)
         command = [args.binary, "sweep", SCENARIO, f"--vary=reach=3..12:{args.runs // SEEDS}", f"--seeds=1..{SEEDS}"]
         command += [f"--backend={args.backend}", f"--threads={len(cpus)}", "-o", str(folder / "sweep")]
+        before = os.times()
         seconds, _ = timed(command + ([f"--steps={STEPS}"] if work == "steps" else []))
+        after = os.times()
+        worked = after.children_user + after.children_system - before.children_user - before.children_system
         if (folder / "sweep" / "results.csv").read_text().count(",ok,") != args.runs:
             sys.exit("the table does not have a result for each run")
-        return alone, busy, seconds
+        return alone, busy, seconds, worked
 
 
 def main() -> None:
@@ -79,13 +84,14 @@ def main() -> None:
     cpus = sorted(os.sched_getaffinity(0))[: args.threads]
 
     print(f"{args.runs} runs on {len(cpus)} cores")
-    print(f"{'work':<8}{'one run ms':>12}{'ideal s':>10}{'sweep s':>10}{'share':>8}{'busy ms':>10}{'share':>8}")
+    print(f"{'work':<8}{'one run ms':>12}{'ideal s':>10}{'sweep s':>10}{'share':>8}{'busy ms':>10}{'share':>8}{'cores':>8}")
     for work in ("steps", "clips"):
         rounds = sorted((measure(args, work, cpus) for _ in range(args.rounds)), key=lambda it: it[0] / it[2])
-        alone, busy, seconds = rounds[len(rounds) // 2]
+        alone, busy, seconds, worked = rounds[len(rounds) // 2]
         each = args.runs / len(cpus)
-        print(f"{work:<8}{alone * 1000:>12.1f}{alone * each:>10.2f}{seconds:>10.2f}{alone * each / seconds:>8.0%}", end="")
-        print(f"{busy * 1000:>10.1f}{busy * each / seconds:>8.0%}", flush=True)
+        share = alone * each / seconds
+        print(f"{work:<8}{alone * 1000:>12.1f}{alone * each:>10.2f}{seconds:>10.2f}{share:>8.0%}", end="")
+        print(f"{busy * 1000:>10.1f}{busy * each / seconds:>8.0%}{worked / seconds:>8.2f}", flush=True)
 
 
 if __name__ == "__main__":
