@@ -190,3 +190,28 @@ fn params_read_back_as_they_print() {
     assert_eq!(Constant::between(&lo, &hi, &mut || 0.25), Some(Constant::Angle(22.5)));
     assert!(scenario.needs_whole("kinds") && !scenario.needs_whole("z"));
 }
+
+#[test]
+fn changing_a_param_compiles_no_shader() {
+    let Some(engine) = gpu() else { return };
+    let text = "
+        param reach = 3.3
+        param fade = 0.11
+        param ink = #f80
+        world { size: 24x24 }
+        substrate trail { decay fade }
+        species dot { count: 20; friction: fade; steer trail, distance: reach, spread: 30deg, turn: 9deg; deposit trail, reach }
+        force on: dot, from: dot, range: reach, pull: fade * tent(r / reach, 0.7)
+        render { size: 24x24; draw trail, opacity: fade; draw dot, color: ink }
+    ";
+    let compiled = |simulation: &mut Simulation| {
+        simulation.advance(1).and_then(|()| simulation.frame()).unwrap();
+        simulation.shaders_compiled()
+    };
+    let mut simulation = Simulation::new(&compile(text), &engine).unwrap();
+    assert!(compiled(&mut simulation) > 0);
+    for params in [["reach=2", "fade=0.5"], ["reach=4", "fade=0.25"], ["reach=3.5", "ink=#20c0ff"]] {
+        let (mut next, _) = simulation.hand_over(&Scenario::parse(text, &set(&params)).unwrap()).unwrap();
+        assert_eq!(compiled(&mut next), 0, "{params:?}");
+    }
+}

@@ -128,7 +128,9 @@ fn in_sweeps(graph: &Graph, mut ids: Vec<NodeId>) -> Vec<NodeId> {
         depths.insert(id, deepest + usize::from(matches!(node, Node::Fold(_))));
     }
     ids.sort_by_key(|&id| {
-        (depths[&id], if let Node::Fold(fold) = graph.get(id).node() { fold.search().0 } else { u32::MAX }, id)
+        let sweep = if let Node::Fold(fold) = graph.get(id).node() { fold.search().0 } else { u32::MAX };
+        // A literal may first have been met as the value of a param, so its place must not depend on when that was.
+        (depths[&id], sweep, graph.get(id).literal().map_or(u64::MAX, u64::from), id)
     });
     ids
 }
