@@ -26,7 +26,7 @@ WORKLOADS = Path(__file__).parent / "workloads"
 CASES = [
     ("physarum", ["agents=100_000", "side=512"], "forward 1", "forward {}", "fading"),
     ("physarum", ["agents=100_000", "side=1024"], "forward 1", "forward {}", "fading"),
-    ("life", ["each=16_667", "side=1600"], "pull: ", "pull: {} * ", "scale"),
+    ("life", ["each=16_667", "side=1600"], "tent(r /", "tent({} * r /", "scale"),
 ]
 Json = dict[str, Any]
 
@@ -115,12 +115,13 @@ def rates(preview: Preview) -> str:
 
     def rate(seconds: float, is_watched: bool) -> float:
         preview.act(do="play", on=False)
-        preview.look()
+        preview.act(do="restart")
         step, began = preview.frame["step"], time.perf_counter()
         preview.act(do="play", on=True)
         preview.watch(seconds) if is_watched else time.sleep(seconds)
         preview.act(do="play", on=False)
         took = time.perf_counter() - began
+        preview.act(do="step")
         preview.look()
         return (preview.frame["step"] - step) / took
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::time::Instant;
 
 use super::probe;
 use super::shader::{Access, Shader};
@@ -29,9 +30,15 @@ pub struct Device {
     pub limits: wgpu::Limits,
     /// The first error that no scope caught. Nothing is trusted after it.
     failure: Arc<Mutex<Option<String>>>,
-    /// By text. Each has a lock of its own, so that simulations which start together compile it once.
-    pipelines: Mutex<HashMap<String, Arc<Mutex<Option<wgpu::ComputePipeline>>>>>,
+    /// By text, each with when it was last asked for.
+    pipelines: Mutex<HashMap<String, (Slot, Instant)>>,
 }
+
+/// Each pipeline has a lock of its own, so that simulations which start together compile it once.
+type Slot = Arc<Mutex<Option<wgpu::ComputePipeline>>>;
+
+/// Enough for a dozen scenarios. A day of editing would otherwise keep the shaders of every save.
+const MOST_PIPELINES: usize = 512;
 
 /// A device, and how to write floats for it.
 pub type Opened = (Arc<Device>, Dialect);
@@ -213,15 +220,20 @@ impl Device {
         unsafe { self.device.create_shader_module_trusted(descriptor, checks) }
     }
 
+    fn slot(&self, text: &str) -> Slot {
+        let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+        let slot = pipelines.remove(text).map(|(slot, _)| slot).unwrap_or_default();
+        if pipelines.len() >= MOST_PIPELINES {
+            let oldest = pipelines.values().map(|&(_, asked)| asked).min();
+            pipelines.retain(|_, (_, asked)| Some(*asked) != oldest);
+        }
+        pipelines.insert(text.to_owned(), (slot.clone(), Instant::now()));
+        slot
+    }
+
     /// The pipeline for a shader, compiled only if no earlier one had the same text.
     pub fn pipeline(&self, shader: &Shader) -> Result<wgpu::ComputePipeline, MachineError> {
-        let slot = self
-            .pipelines
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(shader.text.clone())
-            .or_default()
-            .clone();
+        let slot = self.slot(&shader.text);
         let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(pipeline) = &*slot {
             return Ok(pipeline.clone());

@@ -79,6 +79,8 @@ struct Lookout {
     open: BTreeSet<PathBuf>,
     /// When the last change came, if it has yet to be reported, and the stamps just after it.
     change: Option<(Instant, Vec<Stamp>)>,
+    /// Whether an event has told of that change.
+    has_heard: bool,
 }
 
 impl Lookout {
@@ -91,12 +93,11 @@ impl Lookout {
                 Err(RecvTimeoutError::Timeout) => {}
                 Ok(News::End) | Err(RecvTimeoutError::Disconnected) => return,
             }
-            if self.change.is_none() && looked.elapsed() >= LOOK_EVERY {
+            if self.change.is_some() || looked.elapsed() >= LOOK_EVERY {
+                let (now, known) = (self.look(), self.stamps.values().copied().collect());
                 looked = Instant::now();
-                if !self.stamps.values().eq(&self.look()) {
+                if now != *self.change.as_ref().map_or(&known, |(_, stamps)| stamps) {
                     self.note_change();
-                    // No event came, so the watches may be on folders that are gone.
-                    self.watch_folders(BTreeSet::new());
                 }
             }
             // Reading here, and looking again afterwards, keeps clear of a save that has only just begun.
@@ -105,6 +106,10 @@ impl Lookout {
                 Some((_, stamps)) if stamps == self.look() => {
                     self.stamps.values_mut().zip(stamps).for_each(|(known, stamp)| *known = stamp);
                     self.open.clear();
+                    // With no event, the watches may be on folders that are gone. The next `follow` renews them.
+                    if !std::mem::take(&mut self.has_heard) {
+                        self.watch_folders(BTreeSet::new());
+                    }
                     let _ = session.send(Message::Saved(source));
                 }
                 _ => self.note_change(),
@@ -134,6 +139,7 @@ impl Lookout {
                 EventKind::Access(_) => continue,
                 _ => {}
             }
+            self.has_heard = true;
             self.note_change();
         }
     }
