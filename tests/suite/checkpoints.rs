@@ -53,7 +53,9 @@ fn a_run_passes_from_each_back_end_to_the_next() {
     let crowded =
         "world { size: 16x12 }\nwall position.x < 1\nreact cell -> cell + cell, chance: 0.4, place: anywhere()
         species cell { count: 5; exclusive: true; if blocked { heading += 90deg }; forward 1 }";
-    for scenario in [busy, compile(crowded)] {
+    let solid = "world { size: 9x7x5 }\nspecies dot { count: 30; friction: 0.1; diffuse 0.1 }
+        force on: dot, from: dot, range: 2, pull: 0.1";
+    for scenario in [busy, compile(crowded), compile(solid)] {
         save(&scenario, &cpu(1, Simd::Auto), 0, &path);
         let mut simulation = None;
         for engine in fast_engines().iter().chain(&engines()) {

@@ -215,3 +215,12 @@ fn changing_a_param_compiles_no_shader() {
         assert_eq!(compiled(&mut next), 0, "{params:?}");
     }
 }
+
+#[test]
+fn a_world_of_three_dimensions_carries_on_too() {
+    let text = "world { size: 9x7x5 }\nspecies dot { count: 30; accelerate (0, 0, PULL) }";
+    let right = run_on_cpu(&text.replace("PULL", "if step < 5 then 0.1 else -0.2"), 8).digest;
+    let (_, mut new, _) = handed(&text.replace("PULL", "0.1"), &text.replace("PULL", "-0.2"), &cpu(1, Simd::Auto));
+    new.advance(3).unwrap();
+    assert_eq!(new.digest().unwrap(), right);
+}

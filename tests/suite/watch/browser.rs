@@ -126,5 +126,18 @@ fn the_page_shows_frames_takes_a_slider_and_sees_a_file_broken_and_mended() {
     assert_eq!(folder.read(name), written);
     browser.drag("#play", 0);
     browser.until("$('#status').textContent.startsWith('paused')");
+
+    // The dot is on the near side, so it follows a drag.
+    folder.write(
+        name,
+        "world { size: 9x9x9 }\nspecies dot { count: 1; position: (4.5, 4.5, 0.5); radius: 1; color: #f00 }
+        render { size: 64x64; camera yaw: 0, pitch: 0 }",
+    );
+    let reddest =
+        "((row) => row.indexOf(Math.max(...row)) / 4)($('#picture').getContext('2d').getImageData(0, 32, 64, 1).data
+        .map((level, at) => at % 4 ? 0 : level))";
+    browser.until(&format!("$('#picture.orbits')?.width == 64 && Math.abs({reddest} - 32) < 6"));
+    browser.drag("#picture", 150);
+    browser.until(&format!("{reddest} > 38"));
     assert_eq!(browser.post("/se/log", json!({ "type": "browser" })), json!([]));
 }

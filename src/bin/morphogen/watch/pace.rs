@@ -11,6 +11,11 @@ const SHORTEST_FRAME: Duration = Duration::from_millis(15);
 const LONGEST_FRAME: Duration = Duration::from_millis(100);
 const RATE_WINDOW: Duration = Duration::from_millis(500);
 
+/// The steps of a frame.
+pub fn every(scenario: &Scenario) -> u64 {
+    scenario.steps_before(1) - scenario.steps_before(0)
+}
+
 pub struct Pace {
     /// As a multiple of the animation's. `None` is as fast as it goes.
     pub speed: Option<f64>,
@@ -41,14 +46,19 @@ impl Pace {
         }
     }
 
-    /// Forgets what it knows of the cost of a step, and any that are owed.
-    pub fn reset(&mut self) {
-        (self.owed, self.slice, self.due) = (0, 1, Instant::now());
+    pub fn set_speed(&mut self, speed: Option<f64>) {
+        (self.speed, self.owed, self.due) = (speed.map(|it| it.clamp(1.0 / 64.0, 1024.0)), 0, Instant::now());
+    }
+
+    /// Other rules may take far longer over a step, or have far fewer to a frame.
+    pub fn note_new_rules(&mut self, scenario: &Scenario) {
+        (self.owed, self.slice) = (self.owed.min(every(scenario)), 1);
+        self.due = self.due.min(Instant::now() + LONGEST_FRAME);
     }
 
     /// Owes the steps of one frame, whatever the speed.
     pub fn owe_frame(&mut self, scenario: &Scenario) {
-        self.owed += scenario.steps_before(1) - scenario.steps_before(0);
+        self.owed += every(scenario);
     }
 
     /// The steps to take now, if so many are `done`.
@@ -59,7 +69,7 @@ impl Pace {
             None => return self.slice,
             _ if u64::from(done) < skip => return self.slice.min(skip - u64::from(done)),
             Some(speed) if now >= self.due => {
-                let every = (scenario.steps_before(1) - skip) as f64;
+                let every = every(scenario) as f64;
                 self.owed = (every * speed).round().max(1.0) as u64;
                 let period = Duration::from_secs_f64(self.owed as f64 / (every * speed * scenario.fps()));
                 // Time that has been lost is not made up.

@@ -13,7 +13,7 @@ use super::board::Board;
 use super::draft::Draft;
 use super::export::{Exports, save_still};
 use super::files::Files;
-use super::pace::Pace;
+use super::pace::{Pace, every};
 use super::{Message, view};
 use crate::report::{self, Failure};
 
@@ -43,6 +43,10 @@ pub enum Action {
     Speed {
         times: Option<f64>,
     },
+    /// Degrees added to the yaw and the pitch of the camera.
+    Orbit {
+        by: [f64; 2],
+    },
     Still,
     Gif,
     Cancel,
@@ -54,6 +58,14 @@ pub enum Action {
 enum Blame {
     Save,
     Run,
+}
+
+/// How a version differs from the one before.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Change {
+    Rules,
+    View,
+    Start,
 }
 
 /// The last good version, under way.
@@ -226,7 +238,7 @@ impl Session {
         let scenario = draft.compile_afresh(true);
         let loaded = scenario.and_then(|scenario| {
             report::diagnostics(scenario.warnings());
-            let handover = self.take_over(draft.clone(), scenario.clone(), false)?;
+            let handover = self.take_over(draft.clone(), scenario.clone(), Change::Rules)?;
             self.exports.render_output(draft.source.path(), &scenario, &self.engine).map(|()| handover)
         });
         match loaded {
@@ -243,27 +255,27 @@ impl Session {
         }
     }
 
-    /// Lets `scenario` run in place of the last good version, if it gets through a step and a frame.
-    fn take_over(&mut self, draft: Draft, scenario: Scenario, restarts: bool) -> Result<Handover, Error> {
-        let every = scenario.steps_before(1) - scenario.steps_before(0);
-        let planned_steps = Some((LIKELY_SECONDS * scenario.fps() * every as f64) as u64);
+    /// Lets `scenario` run in place of the last good version, if it gets through a frame, and new rules a step.
+    fn take_over(&mut self, draft: Draft, scenario: Scenario, change: Change) -> Result<Handover, Error> {
+        let planned_steps = Some((LIKELY_SECONDS * scenario.fps() * every(&scenario) as f64) as u64);
         let (mut simulation, handover) = match &mut self.live {
-            Some(live) if !restarts => live.simulation.hand_over(&scenario)?,
+            Some(live) if change != Change::Start => live.simulation.hand_over(&scenario)?,
             _ => (
                 Simulation::new(&scenario, &Engine { planned_steps, ..self.engine.clone() })?,
                 Handover::Restarted(String::new()),
             ),
         };
-        if self.is_playing {
+        if self.is_playing && change == Change::Rules {
             simulation.advance(1)?;
         }
         let painting = Painting::of(&mut simulation)?;
         (self.draft.moved, self.draft.written) = (draft.moved.clone(), draft.written.clone());
         self.draft.settings = draft.settings.clone();
+        self.pace.note_new_rules(&scenario);
         self.live = Some(Live { draft, scenario, simulation });
         (self.is_stopped, self.is_changed, self.faults[Blame::Run as usize]) = (false, true, Vec::new());
         (self.version, self.run) = (self.version + 1, self.run + u64::from(handover != Handover::CarriedOn));
-        self.pace.reset();
+
         self.show(painting);
         Ok(handover)
     }
@@ -280,7 +292,7 @@ impl Session {
                     None => draft.moved.remove(&name),
                 };
                 let scenario = draft.compile()?;
-                if let Handover::Restarted(reason) = self.take_over(draft, scenario, false)? {
+                if let Handover::Restarted(reason) = self.take_over(draft, scenario, Change::Rules)? {
                     self.notice = (self.notice.0 + 1, format!("restarted, because {reason}"));
                 }
             }
@@ -288,20 +300,22 @@ impl Session {
                 let seed = crate::options::seed(seed.as_deref().unwrap_or("random").trim());
                 draft.settings.seed = Some(seed.map_err(|rule| Error::Engine(rule.into()))?);
                 let scenario = draft.compile_afresh(false)?;
-                self.take_over(draft, scenario, true)?;
+                self.take_over(draft, scenario, Change::Start)?;
             }
             Action::Restart => {
                 let scenario = scenario.clone();
-                self.take_over(draft, scenario, true)?;
+                self.take_over(draft, scenario, Change::Start)?;
             }
             Action::Play { on } => self.is_playing = on,
             Action::Step => {
                 self.is_playing = false;
                 self.pace.owe_frame(scenario);
             }
-            Action::Speed { times } => {
-                self.pace.speed = times.map(|times| times.clamp(1.0 / 64.0, 1024.0));
-                self.pace.reset();
+            Action::Speed { times } => self.pace.set_speed(times),
+            Action::Orbit { by } => {
+                draft.settings.orbit = by;
+                let scenario = draft.compile()?;
+                self.take_over(draft, scenario, Change::View)?;
             }
             Action::Still => {
                 let saved = self.board.frame().map(|shown| save_still(file, scenario, &shown.0, &shown.1["step"]));
@@ -368,7 +382,7 @@ impl Session {
                 "seed": scenario.seed().to_string(),
                 "device": simulation.hardware().device,
                 "ended": simulation.has_ended(),
-                "version": self.version,
+                "orbit": (scenario.dimensions() == 3).then_some(draft.settings.orbit),
             });
         }
         self.board.pin_state(state);

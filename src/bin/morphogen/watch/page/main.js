@@ -37,7 +37,10 @@ async function send(action) {
   if (["set", "speed", "orbit"].includes(action.do) && last?.do === action.do && last.name === action.name) outbox.pop();
   if (outbox.push(action) > 1) return;
   for (; outbox.length > 0; outbox.shift()) {
+    // New rules are tried with a step, so a slider that moved more often would hurry the run.
+    const rest = new Promise((later) => setTimeout(later, outbox[0].do === "set" ? 40 : 0));
     await fetch("act", { method: "POST", headers, body: JSON.stringify(outbox[0]) }).catch(() => {});
+    await rest;
   }
   // The state that shows the last of them may have come while they were pending.
   setTimeout(() => state && showState(state), 150);
