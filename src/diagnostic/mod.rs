@@ -10,6 +10,8 @@ mod sources;
 mod tests;
 
 pub use report::Diagnostic;
+#[cfg(feature = "import")]
+pub use snippet::printable;
 pub use sources::{Sources, Span, line_starts};
 
 /// An error or a warning that is not yet bound to its source.

@@ -76,7 +76,7 @@ impl SourceCode for Snippet {
 }
 
 /// Replaces the characters that would command a terminal or reorder its text. Line feeds stay.
-pub(super) fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     let replace = |c: char| match c {
         '\n' => Some(c),
         '\t' => Some(' '),

@@ -1,13 +1,14 @@
 //! Where a table starts, what separates its cells, and which of its rows hold nothing.
 
 use std::collections::HashSet;
+use std::io::Cursor;
 
 use csv::{Reader, ReaderBuilder, StringRecord};
 
 /// The separator that stands for any run of spaces and tabs.
-const SPACES: u8 = b' ';
+pub const SPACES: u8 = b' ';
 /// The last wins a tie, so a table of one column counts as separated by commas.
-const SEPARATORS: [u8; 5] = [SPACES, b'|', b'\t', b';', b','];
+pub const SEPARATORS: [u8; 5] = [SPACES, b'|', b'\t', b';', b','];
 /// How many rows with something in them are searched for the header, and how long it may be. They keep the refusal
 /// of a file that is no table quick.
 const MOST_TITLES: usize = 1000;
@@ -54,8 +55,7 @@ impl Header {
 
 /// How well `separator` splits a header. Most known columns wins, then anything but spaces, then most cells.
 fn score(row: &str, separator: u8, known: &[&str]) -> (usize, bool, usize) {
-    let row = (row.len() <= MOST_HEADER_BYTES).then(|| unpad(row, separator).ok()).flatten().unwrap_or_default();
-    let record = reader(&row, separator).into_records().flatten().next().unwrap_or_default();
+    let record = split(row, separator);
     let named: HashSet<_> = record.iter().filter_map(|cell| position(cell.trim(), known)).collect();
     (named.len(), separator != SPACES, record.len())
 }
@@ -67,15 +67,48 @@ pub fn position(name: &str, names: &[impl AsRef<str>]) -> Option<usize> {
     names().position(|other| other == name).or_else(|| names().position(|other| other.to_lowercase() == lower))
 }
 
-pub fn reader(text: &[u8], separator: u8) -> Reader<&[u8]> {
-    ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text)
+/// The cells of one line. It has none if it is too long for a header, or leaves a quote open.
+pub fn split(row: &str, separator: u8) -> StringRecord {
+    let mut record = StringRecord::new();
+    if row.len() <= MOST_HEADER_BYTES {
+        let _ = Records::new(row, separator, 1).and_then(|mut records| records.next(&mut record));
+    }
+    record
+}
+
+/// The rows of a text, split into cells.
+pub struct Records {
+    reader: Reader<Cursor<Vec<u8>>>,
+    first_line: usize,
+}
+
+impl Records {
+    /// Reads text whose lines end with `\n`, and are numbered from `first_line`.
+    pub fn new(text: &str, separator: u8, first_line: usize) -> Result<Self, String> {
+        let body = unpad(text, separator).map_err(|lines| {
+            format!("row {} opens a quote that is never closed; add or remove a `\"`", first_line + lines)
+        })?;
+        let reader =
+            ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(Cursor::new(body));
+        Ok(Self { reader, first_line })
+    }
+
+    /// Fills `record` with the next row, and gives the line on which that starts.
+    pub fn next(&mut self, record: &mut StringRecord) -> Result<Option<usize>, String> {
+        let is_read = self.reader.read_record(record).map_err(|error| error.to_string())?;
+        Ok(record.position().filter(|_| is_read).map(|position| {
+            // A record's position comes before any empty lines that were skipped to reach it.
+            let rest = &self.reader.get_ref().get_ref()[position.byte() as usize..];
+            self.first_line + position.line() as usize - 1 + rest.iter().take_while(|&&byte| byte == b'\n').count()
+        }))
+    }
 }
 
 /// Drops the blanks before each cell, since the csv crate sees a quote only at the very start of one. A run of
 /// spaces thereby becomes one separator.
 ///
 /// Fails with the number of lines before a quote that is never closed, which would swallow the rows after it.
-pub fn unpad(text: &str, separator: u8) -> Result<Vec<u8>, usize> {
+fn unpad(text: &str, separator: u8) -> Result<Vec<u8>, usize> {
     #[derive(Clone, Copy, PartialEq)]
     enum State {
         Start,

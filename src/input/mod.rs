@@ -10,6 +10,8 @@ mod layout;
 mod number;
 mod pattern;
 mod raster;
+#[cfg(feature = "import")]
+mod rows;
 #[cfg(test)]
 mod tests;
 
@@ -21,10 +23,13 @@ use std::path::Path;
 use csv::StringRecord;
 
 pub use self::fit::{Fit, centred};
-use self::layout::Header;
+use self::layout::{Header, Records};
 use self::number::Marks;
 pub use self::pattern::Pattern;
 pub use self::raster::{MOST_PIXELS, Raster, Tint};
+#[cfg(feature = "import")]
+pub use self::rows::Rows;
+use crate::output::describe;
 
 /// It also keeps every offset and row number within a `u32`.
 const MOST_BYTES: u64 = 1 << 30;
@@ -45,23 +50,34 @@ pub struct Sheet {
 impl Sheet {
     /// Reads a file whose header names at least one of the `known` columns. What is above the header is skipped.
     pub fn read(path: &Path, known: &[&str]) -> Result<Self, String> {
-        let text = crate::syntax::decode(&read_bytes(path, "a table")?)?;
+        let text = crate::syntax::decode(&read_bytes(path, MOST_BYTES, "a table")?)?;
         Self::parse(text, known)
     }
 
-    fn parse(mut text: String, known: &[&str]) -> Result<Self, String> {
-        if text.contains('\r') {
-            text = text.replace("\r\n", "\n").replace('\r', "\n");
-        }
-        let Header { start, line, separator } = Header::find(&text, known)?;
-        let body = layout::unpad(&text[start..], separator).map_err(|lines| {
-            format!("row {} opens a quote that is never closed; add or remove a `\"`", line + lines)
-        })?;
+    /// As [`read`](Self::read), from the text of a file.
+    pub fn parse(text: String, known: &[&str]) -> Result<Self, String> {
+        let text = with_line_feeds(text);
+        Self::below(Header::find(&text, known)?, text, known)
+    }
+
+    /// Reads a table that may have no header, in which case its columns are `names`.
+    #[cfg(feature = "import")]
+    pub fn with_columns(text: String, names: &[&str]) -> Result<Self, String> {
+        let mut text = with_line_feeds(text);
+        let header = Header::find(&text, names).unwrap_or_else(|_| {
+            let separator = rows::separator(&text);
+            text.insert_str(0, &(names.join(&char::from(separator).to_string()) + "\n"));
+            Header { start: 0, line: 0, separator }
+        });
+        Self::below(header, text, names)
+    }
+
+    fn below(Header { start, line, separator }: Header, text: String, known: &[&str]) -> Result<Self, String> {
+        let mut records = Records::new(&text[start..], separator, line)?;
         drop(text);
 
-        let (mut reader, mut record) = (layout::reader(&body, separator), StringRecord::new());
-        let mut next = |record: &mut StringRecord| reader.read_record(record).map_err(|error| error.to_string());
-        next(&mut record)?;
+        let mut record = StringRecord::new();
+        records.next(&mut record)?;
         let mut header: Vec<String> = record.iter().map(|name| name.trim().into()).collect();
         header.truncate(filled(&record));
         let names: Vec<String> = header.iter().filter(|name| !name.is_empty()).cloned().collect();
@@ -74,12 +90,9 @@ impl Sheet {
 
         let mut sheet =
             Self { names, cells: String::new(), bounds: vec![0], lines: Vec::new(), marks: Marks::new(separator) };
-        while next(&mut record)? {
-            // A record's position comes before any empty lines that were skipped to reach it.
-            let position = record.position().expect("a reader gives positions");
-            let skipped = body[position.byte() as usize..].iter().take_while(|&&byte| byte == b'\n').count();
+        while let Some(line) = records.next(&mut record)? {
             if !layout::is_filler(&record) {
-                sheet.push(&header, &record, line + position.line() as usize - 1 + skipped, separator)?;
+                sheet.push(&header, &record, line, separator)?;
             }
         }
         Ok(sheet)
@@ -145,17 +158,31 @@ impl Sheet {
     }
 }
 
-fn read_bytes(path: &Path, kind: &str) -> Result<Vec<u8>, String> {
+/// The bytes of a file, which as `kind` may have at most `most`.
+pub fn read_bytes(path: &Path, most: u64, kind: &str) -> Result<Vec<u8>, String> {
+    let opened = File::open(path).and_then(|file| Ok((file.metadata()?.len(), file)));
+    let (length, file) = opened.map_err(|error| describe(&error))?;
+    read_within(file, length, most, kind)
+}
+
+/// Likewise from a stream that claims a `length`. A pipe or an archive tells the true one only by being read.
+pub fn read_within(stream: impl Read, length: u64, most: u64, kind: &str) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
-    let length = File::open(path).and_then(|file| match file.metadata()?.len() {
-        // A pipe tells its length only by being read.
-        ..=MOST_BYTES => Ok(file.take(MOST_BYTES + 1).read_to_end(&mut bytes)? as u64),
-        length => Ok(length),
-    });
-    match length.map_err(|error| crate::output::describe(&error))? {
-        ..=MOST_BYTES => Ok(bytes),
-        _ => Err(format!("the file is larger than {} GiB, the limit for {kind}", MOST_BYTES >> 30)),
+    if length <= most && stream.take(most + 1).read_to_end(&mut bytes).map_err(|it| describe(&it))? as u64 <= most {
+        return Ok(bytes);
     }
+    Err(too_large(most, kind))
+}
+
+/// What to say of a file that passes its limit.
+pub fn too_large(most: u64, kind: &str) -> String {
+    let limit = if most < 1 << 30 { format!("{} MiB", most >> 20) } else { format!("{} GiB", most >> 30) };
+    format!("the file is larger than {limit}, the limit for {kind}")
+}
+
+/// The text with every line ending as `\n`.
+pub fn with_line_feeds(text: String) -> String {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }
 
 /// The number of cells up to the last that is not empty.
@@ -164,7 +191,7 @@ fn filled(record: &StringRecord) -> usize {
 }
 
 /// As much of a cell as fits in a message, on one line.
-fn excerpt(text: &str) -> String {
+pub fn excerpt(text: &str) -> String {
     let end = text.char_indices().enumerate().find(|&(count, (_, letter))| count == 40 || letter.is_control());
     end.map_or(text.into(), |(_, (at, _))| format!("{}…", &text[..at]))
 }

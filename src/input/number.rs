@@ -75,7 +75,7 @@ fn swap_marks(text: &str) -> String {
 }
 
 /// Reads a number with at most one mark, taken as the decimal one.
-fn parse(text: &str) -> Option<f64> {
+pub fn parse(text: &str) -> Option<f64> {
     let plain = text.is_ascii() && !text.contains(',');
     let text: Cow<str> = if plain { text.into() } else { text.replace(',', ".").replace('−', "-").into() };
     text.parse().ok()

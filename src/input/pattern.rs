@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::path::Path;
 
+use super::{MOST_BYTES, read_bytes, with_line_feeds};
+
 /// The longest side, which keeps every coordinate within a `u32`.
 const MOST_CELLS: u32 = 2_000_000_000;
 const MOST_RUNS: usize = 1 << 25;
@@ -26,8 +28,12 @@ pub struct Pattern {
 impl Pattern {
     /// Reads a file. An error names the line, and leaves the file's name to the caller.
     pub fn read(path: &Path) -> Result<Self, String> {
-        let text = crate::syntax::decode(&super::read_bytes(path, "a pattern")?)?.replace("\r\n", "\n");
-        let lines = text.split(['\n', '\r']).map(str::trim).zip(1usize..);
+        Self::parse(&with_line_feeds(crate::syntax::decode(&read_bytes(path, MOST_BYTES, "a pattern")?)?))
+    }
+
+    /// Likewise, from text whose lines end with `\n`.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let lines = text.split('\n').map(str::trim).zip(1usize..);
         let mut lines = lines.filter(|(line, _)| !line.is_empty() && !line.starts_with('#')).peekable();
         let header = lines.next_if(|(line, _)| line.contains('='));
         let size = header.map(|(line, number)| {

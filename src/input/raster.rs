@@ -37,7 +37,7 @@ pub struct Raster(DynamicImage);
 impl Raster {
     /// Reads a file, whose contents say what format it has. An error leaves the file's name to the caller.
     pub fn read(path: &Path) -> Result<Self, String> {
-        let bytes = super::read_bytes(path, "an image")?;
+        let bytes = super::read_bytes(path, super::MOST_BYTES, "an image")?;
         let format = image::guess_format(&bytes).map_err(|_| "it is not a PNG or JPEG file".to_owned())?;
         let name = format!("{format:?}").to_uppercase();
         let damaged = || format!("the {name} data is damaged or cut short");

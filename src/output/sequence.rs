@@ -106,6 +106,7 @@ fn numbers_present(pattern: &Pattern) -> Result<Vec<u32>, OutputError> {
 pub struct MadeFolders(Vec<PathBuf>);
 
 impl MadeFolders {
+    /// Makes `folder`, and any above it that are missing.
     pub fn create(folder: &Path) -> io::Result<Self> {
         let made = Self(folder.ancestors().take_while(|folder| !folder.exists()).map(PathBuf::from).collect());
         match fs::create_dir_all(folder) {

@@ -52,6 +52,12 @@ fn is_top_level(word: &str) -> bool {
     KEYWORDS.contains(&word) && !matches!(word, "let" | "var")
 }
 
+/// Whether the grammar gives `word` a meaning of its own.
+#[cfg(feature = "import")]
+pub fn is_special(word: &str) -> bool {
+    [Rule::reserved, Rule::keyword].into_iter().any(|rule| Grammar::parse(rule, word).is_ok())
+}
+
 /// No more is read than a scenario may hold, even in UTF-16.
 pub fn read_bytes(source: impl Read) -> Result<Vec<u8>, String> {
     let (mut bytes, most) = (Vec::new(), 2 * MOST_BYTES + 2);

@@ -1,14 +1,16 @@
 //! `morphogen new`
 
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf, is_separator};
 
-use morphogen::{Error, OutputError, Recipe, Settings};
+use morphogen::{Error, Existing, MadeFolders, OutputError, Recipe, Settings, StagedFile};
 
 use crate::gallery::Preset;
 use crate::options::{shell_line, words};
 use crate::report::{self, Outcome};
+
+const KEEP: Overwrite = Overwrite::Never("`new` never overwrites, so choose another name or folder");
 
 #[derive(clap::Args)]
 pub struct New {
@@ -36,25 +38,9 @@ impl New {
         Err(Error::Engine(format!("no preset or picture is named `{wanted}`; {help}")).into())
     }
 
-    /// Where the scenario goes. A name that ends like a folder takes `stem` within it.
-    fn path(&self, stem: &Path) -> PathBuf {
-        let name = self.name.as_deref().unwrap_or(stem);
-        let path = if name.to_string_lossy().ends_with(is_separator) || name.file_name().is_none() {
-            name.join(stem)
-        } else {
-            name.into()
-        };
-        if path.extension().is_some_and(|it| it == "rd") { path } else { path.with_added_extension("rd") }
-    }
-
     fn copy(&self, preset: &Preset) -> Outcome {
-        let path = self.path(Path::new(preset.name));
-        let inputs = preset.inputs().map(|(name, contents)| (path.with_file_name(name), contents));
-        let mut files: Vec<_> = inputs.filter(|(path, ours)| !fs::read(path).is_ok_and(|it| it == *ours)).collect();
-        files.sort();
-        files.dedup();
-        files.insert(0, (path.clone(), preset.source.as_bytes()));
-        write_all(&files)?;
+        let path = scenario_path(self.name.as_deref(), Path::new(preset.name));
+        write_scenario(&path, preset.source, preset.inputs(), KEEP)?;
         report::note(format_args!("render it with `morphogen render {}`", path.display()));
         Ok(())
     }
@@ -62,10 +48,10 @@ impl New {
     fn recover(&self) -> Outcome {
         let recipe = Recipe::read(&self.from)?;
         let (source, settings) = recipe.bake();
-        let path = self.path(Path::new(self.from.file_stem().unwrap_or_default()));
+        let path = scenario_path(self.name.as_deref(), Path::new(self.from.file_stem().unwrap_or_default()));
         // A seed that is lost changes the picture, so the file keeps it too.
         let reminder = settings.seed.map(|seed| format!("\n// Render this with `--seed {seed}`.\n"));
-        write_all(&[(path.clone(), (source + &reminder.unwrap_or_default()).as_bytes())])?;
+        write_scenario(&path, &(source + &reminder.unwrap_or_default()), [], KEEP)?;
         // The picture may be a stranger's, so its words do not reach the terminal raw.
         for input in &recipe.inputs {
             let state = if path.with_file_name(input).is_file() { "is there" } else { "the picture does not hold" };
@@ -87,22 +73,64 @@ fn options(settings: &Settings) -> String {
     words.map(|word| format!(" {}", shell_line([word.replace(char::is_control, " ")]))).collect()
 }
 
-/// Writes every file or none, and replaces nothing.
-fn write_all(files: &[(PathBuf, &[u8])]) -> Outcome {
-    let mut made = Vec::new();
-    for (path, contents) in files {
-        let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| {
-            let mut file = fs::File::create_new(path)?;
-            made.push(path);
-            file.write_all(contents)
-        });
-        if let Err(mut cause) = written {
-            made.into_iter().for_each(|path| drop(fs::remove_file(path)));
-            if cause.kind() == ErrorKind::AlreadyExists && path.symlink_metadata().is_ok() {
-                cause = io::Error::other("it exists, and `new` never overwrites; choose another name or folder");
+/// Where a scenario goes. A name that ends like a folder takes `stem` within it.
+pub fn scenario_path(name: Option<&Path>, stem: &Path) -> PathBuf {
+    let name = name.unwrap_or(stem);
+    let is_folder = name.to_string_lossy().ends_with(is_separator) || name.file_name().is_none();
+    let path = if is_folder { name.join(stem) } else { name.into() };
+    if path.extension().is_some_and(|it| it == "rd") { path } else { path.with_added_extension("rd") }
+}
+
+/// Which files may be replaced.
+#[derive(Clone, Copy)]
+pub enum Overwrite<'a> {
+    /// None, and this is what to do about it.
+    Never(&'a str),
+    AllBut(&'a [&'a Path]),
+}
+
+impl Overwrite<'_> {
+    fn allow(self, path: &Path) -> io::Result<()> {
+        let is_same = |other: &&Path| matches!([path, other].map(fs::canonicalize), [Ok(a), Ok(b)] if a == b);
+        match self {
+            Self::Never(advice) if path.symlink_metadata().is_ok() => {
+                Err(io::Error::other(format!("it exists; {advice}")))
             }
-            return Err(Error::from(OutputError::io(path, cause)).into());
+            Self::AllBut(kept) if kept.iter().any(is_same) => {
+                Err(io::Error::other("it is a file that is being read; choose another name"))
+            }
+            _ => Ok(()),
         }
     }
+}
+
+/// Writes a scenario and the `inputs` that it reads, or none of them. An input that is already there is left alone.
+pub fn write_scenario<'a>(
+    path: &Path,
+    source: &'a str,
+    inputs: impl IntoIterator<Item = (&'a str, &'a [u8])>,
+    overwrite: Overwrite,
+) -> Outcome {
+    let is_there = |path: &Path, ours: &[u8]| {
+        fs::metadata(path).is_ok_and(|it| it.len() == ours.len() as u64) && fs::read(path).is_ok_and(|it| it == ours)
+    };
+    let inputs = inputs.into_iter().map(|(name, contents)| (path.with_file_name(name), contents));
+    let mut files: Vec<_> = inputs.filter(|(path, ours)| !is_there(path, ours)).collect();
+    files.sort();
+    files.dedup();
+    files.insert(0, (path.into(), source.as_bytes()));
+
+    let write = || {
+        let _folders = MadeFolders::create(path.parent().unwrap_or(path)).map_err(|it| OutputError::io(path, it))?;
+        let stage = |(path, contents): &(PathBuf, &[u8])| {
+            let failed = |cause| OutputError::io(path, cause);
+            let mut file = overwrite.allow(path).map_err(failed).and_then(|()| StagedFile::create(path))?;
+            file.write_all(contents).and_then(|()| file.flush()).map_err(failed).map(|()| file)
+        };
+        let staged: Vec<_> = files.iter().map(stage).collect::<Result<_, _>>()?;
+        // The scenario comes last, so that it never lacks what it reads.
+        staged.into_iter().rev().try_for_each(|file| file.commit(Existing::Replace))
+    };
+    write().map_err(Error::from)?;
     files.iter().try_for_each(|(path, _)| report::result(format_args!("wrote {}", path.display())))
 }
