@@ -172,44 +172,55 @@ fn write(rule: &Rule, extent: [f64; 2], start: &str, script: &mut Script) {
     let board = rule.grid.map_or(roomy, |grid| grid.size.map(f64::from));
     let remark = if rule.grid.is_some() { "" } else { "Golly's plane has no end, and this stands in for it" };
     script.setting("board", script::size(&board), remark);
-    for (name, counts) in [("born", &rule.born), ("survives", &rule.survives)] {
-        let flags = (0..=8).map(|count| u8::from(counts.contains(&count)).to_string());
-        script.setting(name, script::list(flags), if name == "born" { "With 0 to 8 live neighbours" } else { "" });
-    }
     // Where empty space comes alive, only a torus is like the plane.
-    let strobes = rule.born.contains(&0);
-    let wraps = rule.grid.map_or(strobes, |grid| grid.wraps);
+    let wraps = rule.grid.map_or(rule.born.contains(&0), |grid| grid.wraps);
     script.line(format_args!("world {{ size: board{} }}", if wraps { "" } else { "; edges: absorb" }));
 
-    let mut rules = vec![format!("start: {start}")];
-    if rule.states == 2 {
-        rules.push(format!("let n = {}", rule.neighbours.replace("{}", "state")));
-        rules.push("state = if state == 1 then survives[n] else born[n]".into());
-    } else {
+    let lives = if rule.states == 2 { "state" } else { "lives(state)" };
+    let mut rules = vec![format!("start: {start}"), format!("let n = {}", rule.neighbours.replace("{}", lives))];
+    for (name, counts) in [("born", &rule.born), ("survives", &rule.survives)] {
+        let tests = counts.iter().map(|count| format!("n == {count}")).reduce(|all, test| format!("{all} or {test}"));
+        rules.push(format!("let {name} = {}", tests.unwrap_or("false".into())));
+    }
+    let otherwise = if rule.states == 2 { "0" } else { "if state == 0 then 0 else (state + 1) % states" };
+    rules.push(format!("state = if (state == 0 and born) or (state == 1 and survives) then 1 else {otherwise}"));
+    if rule.states > 2 {
         script.param("states", rule.states.into(), [2.0, 25.0], "A dying cell passes through those above 1");
         script.line("\nfn lives(cell) = if cell == 1 then 1 else 0");
-        rules.push(format!("let n = {}", rule.neighbours.replace("{}", "lives(state)")));
-        rules.push("state = if state == 0 then born[n]\n    else if state == 1 and survives[n] == 1 then 1 else (state + 1) % states".into());
     }
     script.block("substrate state", &rules);
     script.line("measure population = count(where: state == 1)");
+    render(rule, extent, board, script);
+}
 
+fn render(rule: &Rule, extent: [f64; 2], board: [f64; 2], script: &mut Script) {
+    let strobes = rule.born.contains(&0);
     let mut render = vec![script::picture(board), "frames: 200".into(), "every: 2".into()];
     if rule.grid.is_none() {
-        let near = extent.map(|side| side * 1.2 + 24.0);
-        let closest = number((board[1] * (near[0] / board[0]).max(near[1] / board[1]).min(1.0)).round());
+        let share = [0, 1].map(|axis| (extent[axis] * 1.2 + 24.0) / board[axis]);
+        let closest = number((board[1] * share[0].max(share[1]).min(1.0)).round());
         if strobes {
             render.push(format!("zoom: size.y / mix({closest}, {closest} + 400, progress)"));
         } else {
-            script.line("\n// The camera draws back as the pattern spreads.");
-            script.line("let spread = 4 * mean(distance(position, center), where: state == 1)");
+            script.line("\n// The camera follows the pattern, and draws back as it spreads.");
+            script.line("var focus = center, next: mix(focus, mean(position, where: state == 1, else: focus), 0.05)");
+            script.line("let spread = 4 * mean(length(position - focus), where: state == 1)");
             script.line(format_args!("var shown = {closest}, next: clamp(mix(shown, spread, 0.05), shown, size.y)"));
-            render.push("zoom: size.y / shown".into());
+            render.extend(["view: focus".into(), "zoom: size.y / shown".into()]);
         }
     }
-    let level = if rule.states == 2 { "state" } else { "if state == 0 then 0 else 1 - (state - 1) / (states - 1)" };
-    render.push(format!(
-        "draw {level}, levels: 0..1, smooth: false,\n    palette: [#05060f, #1b2a6b, #8a3a9c, #ff8a4c, #fff3c4]"
-    ));
-    script.block("render", &render);
+    let level = if rule.states > 2 {
+        "if state == 0 then 0 else 1 - (state - 1) / (states - 1)"
+    } else if strobes {
+        "state"
+    } else {
+        script.line("\n// Where life has been, for the picture alone.");
+        script.line("substrate ash { decay 0.015; ash += 0.2 * state * (1 - ash) }");
+        "max(state, 0.55 * ash)"
+    };
+    let palette = "[#05060f, #1b2a6b, #8a3a9c, #ff8a4c, #fff3c4]";
+    script.block(
+        "render",
+        &[render, vec![format!("draw {level}, levels: 0..1, smooth: false,\n    palette: {palette}")]].concat(),
+    );
 }

@@ -20,6 +20,17 @@ const NEIGHBOURS: f64 = 30.0;
 /// The most motes that the picture shows, since more would be too small to see.
 const MOST_SHOWN: f64 = 12_000.0;
 
+/// A term that divides by nothing of the pair's is summed in one pass, and not two.
+const FORCE: &str = "
+// Motes repel up to the least radius, and from there the pull is a tent.
+let core_slope = 1 / (least + 1e-9)
+let tent_slope = 2 / (abs(greatest - least) + 1e-9)
+let peak = (least + greatest) / 2
+fn curve(d, i, j) = repel * min(d * core_slope[i, j] - 1, 0) +
+  affinity[i, j] * max(1 - abs(d - peak[i, j]) * tent_slope[i, j], 0)
+
+force on: mote, from: mote, range: greatest[kind, other.kind], pull: strength * dt * curve(r, kind, other.kind)";
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Preset {
@@ -132,10 +143,7 @@ fn write(preset: Preset, script: &mut Script) -> Result<(), String> {
     let mut species = vec![format!("count: motes / {kinds}"), "friction: friction".into()];
     species.extend(colors.map(|colors| format!("color: {colors}[kind]")));
     script.short_block(&format!("species mote[{kinds}]"), &species);
-    script.line("\nfn curve(d, a, lo, hi) = if d < lo then repel * (d / lo - 1)");
-    script.line("  else if d < hi then a * (1 - abs(2 * d - lo - hi) / (hi - lo)) else 0\n");
-    script.line("force on: mote, from: mote, range: greatest[kind, other.kind],");
-    script.line("  pull: strength * dt * curve(r, affinity[kind, other.kind], least[kind, other.kind], greatest[kind, other.kind])");
+    script.line(FORCE);
 
     let mut render = vec![script::picture([1.0; 2]), "frames: 120".into(), "every: 10".into()];
     render.extend((shown < side).then(|| format!("zoom: {}", number(rounded(side / shown, 2).min(1000.0)))));

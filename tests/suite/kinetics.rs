@@ -46,7 +46,6 @@ impl Ensemble {
 
 #[test]
 fn predators_and_prey_stay_in_the_bands_of_an_independent_program() {
-    const RUNS: u64 = 100;
     let text = "
         world { size: 800x600 }
         species hare { count: 50; wander 1 }
@@ -54,6 +53,12 @@ fn predators_and_prey_stay_in_the_bands_of_an_independent_program() {
         react fox + hare -> fox + fox, range: 28, chance: 0.1, every: 5
         react hare -> hare + hare, chance: 0.026, every: 5, place: anywhere()
         react fox -> nothing, chance: 0.026, every: 5";
+    assert_in_the_predator_prey_bands(text);
+}
+
+/// Checks the counts of `hare` and `fox` against the 2.5%, 50% and 97.5% points of 200 runs of another program.
+pub fn assert_in_the_predator_prey_bands(text: &str) {
+    const RUNS: u64 = 100;
     let ensemble = Ensemble::of(text, RUNS, &[250, 500, 750, 1000]);
     let hares = [[87, 117, 154], [245, 354, 469], [470, 781, 1168], [0, 12, 176]];
     let foxes = [[15, 27, 39], [10, 28, 61], [68, 215, 527], [385, 658, 1164]];

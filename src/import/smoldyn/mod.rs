@@ -159,6 +159,12 @@ impl Writer<'_> {
         }
     }
 
+    /// Colours that a file gives were chosen for Smoldyn's white.
+    fn background(&self) -> [u8; 3] {
+        let is_colored = self.model.species.iter().any(|it| it.color.is_some());
+        self.model.background.unwrap_or(if is_colored { [255; 3] } else { NIGHT })
+    }
+
     fn render(&mut self, steps: &str) {
         let (model, axes) = (self.model, &self.space.axes);
         let longest = axes.iter().map(|axis| axis.side()).fold(0.0, f64::max);
@@ -170,9 +176,7 @@ impl Writer<'_> {
         ];
         let zoom = axes.iter().map(|axis| axis.side() / axis.length()).fold(1.0, f64::max).min(1000.0);
         render.extend(self.space.is_padded().then(|| format!("zoom: {}", number(rounded(zoom, 3)))));
-        // Colours that a file gives were chosen for Smoldyn's white.
-        let is_colored = model.species.iter().any(|it| it.color.is_some());
-        let background = model.background.unwrap_or(if is_colored { [255; 3] } else { NIGHT });
+        let background = self.background();
         let shown = model.species.iter().zip(&self.names).filter(|(it, _)| it.display_size != Some(0.0));
         let shown: Vec<_> = shown.map(|(_, name)| name.clone()).collect();
         let drawn = if shown.len() % self.names.len() == 0 { "all".into() } else { script::list(shown) };

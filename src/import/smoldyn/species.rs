@@ -29,7 +29,9 @@ impl Writer<'_> {
                 Some((path, listed)) if listed.contains(&at) => vec![format!("from: {path}")],
                 _ => self.start(species, &name),
             };
-            block.extend(species.color.map(|color| format!("color: {}", script::color(color))));
+            // The usual hues are too pale for white, on which Smoldyn's own default is black.
+            let color = species.color.or((self.background() == [255; 3]).then_some([0; 3]));
+            block.extend(color.map(|color| format!("color: {}", script::color(color))));
             block.extend(self.radius(species).map(|radius| format!("radius: {}", number(rounded(radius, 2)))));
             if model.reactions.iter().any(|it| it.needs_coin() && it.reactants[0] == at) {
                 block.extend([format!("var {COIN} = 0"), format!("{COIN} = random()")]);
