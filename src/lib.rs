@@ -47,8 +47,8 @@ pub use diagnostic::Diagnostic;
 pub use error::Error;
 pub use gpu::{Adapter, adapters};
 pub use output::{
-    Clip, Compromise, ContactSheet, Curve, Encoded, Encoder, Existing, Frame, Heading, MadeFolders, MeansChart, OutputError,
-    StagedFile, Tile,
+    Clip, Compromise, ContactSheet, Curve, Encoded, Encoder, Existing, Frame, Heading, MadeFolders, MeansChart,
+    OutputError, StagedFile, Tile,
 };
 pub use param::{Constant, Param};
 pub use recipe::Recipe;

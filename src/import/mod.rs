@@ -47,14 +47,14 @@ pub struct Imported {
     pub notes: Vec<String>,
 }
 
-/// The formats that are text.
-#[derive(Clone, Copy, PartialEq)]
+/// The formats that are text. If a file shows signs of several, it is of the first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Format {
+    Smoldyn,
     Table,
+    Golly,
     Particles,
     Sandbox,
-    Golly,
-    Smoldyn,
 }
 
 /// Reads `file`, whose format is told from what it holds.
@@ -106,9 +106,9 @@ impl Format {
             Some("json") => Some(Self::Sandbox),
             Some("rle") => Some(Self::Golly),
             extension => {
-                let signs = || file.text.lines().filter_map(by_line);
-                let rules = signs().find(|&it| it != Self::Particles);
-                rules.or_else(|| signs().next()).or(matches!(extension, Some("csv" | "tsv")).then_some(Self::Table))
+                let is_table = matches!(extension, Some("csv" | "tsv"));
+                let signs = file.text.lines().filter_map(by_line);
+                signs.filter(|&it| !is_table || it != Self::Smoldyn).min().or(is_table.then_some(Self::Table))
             }
         };
         found.ok_or_else(|| {

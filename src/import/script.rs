@@ -8,6 +8,7 @@ use pest::unicode::{XID_CONTINUE, XID_START};
 
 use super::Imported;
 use crate::diagnostic::printable;
+use crate::lower::{BUILT_IN, WORDS};
 
 /// In characters.
 const LONGEST_NAME: usize = 40;
@@ -61,7 +62,7 @@ impl Script {
         if !base.starts_with(|c| XID_START(c) || c == '_') {
             base.insert(0, 's');
         }
-        if crate::syntax::is_special(&base) || crate::lower::is_built_in(&base) || CONTEXTUAL.contains(&&*base) {
+        if crate::syntax::is_special(&base) || [&BUILT_IN[..], &WORDS, &CONTEXTUAL].concat().contains(&&*base) {
             base.push('_');
         }
         let numbered = (2..).map(|count| format!("{}_{count}", base.trim_end_matches('_')));

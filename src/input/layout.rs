@@ -11,7 +11,7 @@ pub const SPACES: u8 = b' ';
 pub const SEPARATORS: [u8; 5] = [SPACES, b'|', b'\t', b';', b','];
 /// How many rows with something in them are searched for the header, and how long it may be. They keep the refusal
 /// of a file that is no table quick.
-const MOST_TITLES: usize = 1000;
+pub const MOST_TITLES: usize = 1000;
 const MOST_HEADER_BYTES: usize = 1 << 16;
 
 /// The row that names the columns.

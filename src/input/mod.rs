@@ -66,8 +66,12 @@ impl Sheet {
         let mut text = with_line_feeds(text);
         let header = Header::find(&text, names).unwrap_or_else(|_| {
             let separator = rows::separator(&text);
-            text.insert_str(0, &(names.join(&char::from(separator).to_string()) + "\n"));
-            Header { start: 0, line: 0, separator }
+            // Titles have no cell that is a number.
+            let lines = text.split_inclusive('\n').take(layout::MOST_TITLES);
+            let titles = lines.take_while(|line| rows::numbers_in(line, separator) == 0);
+            let (start, line) = titles.fold((0, 0), |(start, line), title| (start + title.len(), line + 1));
+            text.insert_str(start, &(names.join(&char::from(separator).to_string()) + "\n"));
+            Header { start, line, separator }
         });
         Self::below(header, text, names)
     }

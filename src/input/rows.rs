@@ -19,7 +19,10 @@ impl Rows {
     /// Reads text whose lines end with `\n`.
     pub fn parse(text: &str) -> Result<Self, String> {
         // A comment need not keep the rules for quotes.
-        let is_comment = |line: &str| line.trim_start().starts_with('#') && !line.trim_end().ends_with('"');
+        let is_comment = |line: &str| {
+            let first = line.trim().split([',', ';', '|', '\t']).next().unwrap_or_default();
+            comment_in(first) == Some(0) && !line.trim_end().ends_with('"')
+        };
         let text: String = text.split('\n').flat_map(|line| [if is_comment(line) { "" } else { line }, "\n"]).collect();
         let separator = separator(&text);
         let (mut records, mut record) = (Records::new(&text, separator, 1)?, StringRecord::new());
@@ -40,20 +43,30 @@ impl Rows {
     }
 }
 
+/// Where a comment starts in a cell. A spreadsheet's `#REF!` or `#N/A` is a faulty cell, and must not hide its row.
+fn comment_in(cell: &str) -> Option<usize> {
+    let is_code = |code: &str| code.bytes().all(|byte| byte.is_ascii_uppercase() || b"/0".contains(&byte));
+    let code = cell.trim().strip_prefix('#').and_then(|it| it.strip_suffix(['!', '?']));
+    cell.find('#').filter(|_| cell.trim() != "#N/A" && !code.is_some_and(is_code))
+}
+
 /// The cells before any comment, but for the empty ones.
 fn cells(record: &StringRecord) -> impl Iterator<Item = &str> {
-    let end = record.iter().position(|cell| cell.contains('#')).map_or(record.len(), |at| at + 1);
-    record.iter().take(end).filter_map(|cell| cell.split('#').next().map(str::trim)).filter(|cell| !cell.is_empty())
+    let end = record.iter().position(|cell| comment_in(cell).is_some()).map_or(record.len(), |at| at + 1);
+    let cells = record.iter().take(end).map(|cell| cell[..comment_in(cell).unwrap_or(cell.len())].trim());
+    cells.filter(|cell| !cell.is_empty())
+}
+
+/// How many cells of a line are numbers.
+pub fn numbers_in(line: &str, separator: u8) -> usize {
+    // The second half of `1, 2` is set apart by a space, and the first half is not.
+    cells(&layout::split(line, separator)).filter(|cell| !cell.ends_with(',') && number::parse(cell).is_some()).count()
 }
 
 /// The separator that sets most numbers apart. Commas and spaces lose ties, since they also stand within cells.
 pub fn separator(text: &str) -> u8 {
     let rows: Vec<&str> = text.split('\n').filter(|row| row.contains(char::is_numeric)).take(SAMPLED_ROWS).collect();
-    let numbers = |separator: u8| {
-        // The second half of `1, 2` is set apart by a space, and the first half is not.
-        let is_number = |cell: &&str| !cell.ends_with(',') && number::parse(cell).is_some();
-        rows.iter().map(|row| cells(&layout::split(row, separator)).filter(is_number).count()).sum::<usize>()
-    };
+    let numbers = |separator: u8| rows.iter().map(|row| numbers_in(row, separator)).sum::<usize>();
     let rank = |&separator: &u8| match numbers(separator) {
         0 => (0, separator == b',', false),
         count => (count, separator != SPACES && separator != b',', separator == b','),

@@ -60,11 +60,12 @@ fn form_of(row: &[Word], numbers: &Rows) -> Option<&'static str> {
 impl Table {
     pub fn read(file: &Foreign, script: &mut Script) -> Result<Self, Error> {
         let (rows, numbers) = file.rows("a reaction table")?;
-        // A row that changes the model has two numbers or more, even if its first word or its separator is wrong.
+        // A rule has a cell that is a number, or two numbers within a cell if its separator is wrong.
         let is_title = |row: &&Vec<Word>| {
-            let text = row.iter().map(|cell| cell.text.as_str()).collect::<Vec<_>>().join(",");
-            let parts = text.split([',', ';', '|', '\t', ' ']);
-            form_of(row, &numbers).is_none() && parts.filter(|part| part.parse::<f64>().is_ok()).count() < 2
+            let parts = row.iter().flat_map(|cell| cell.text.split([',', ';', '|', '\t', ' ']));
+            form_of(row, &numbers).is_none()
+                && row.iter().all(|cell| numbers.number(&cell.text).is_err())
+                && parts.filter(|part| part.parse::<f64>().is_ok()).count() < 2
         };
         let titles = rows.iter().take_while(is_title).count();
         if titles == rows.len() {

@@ -60,7 +60,8 @@ fn a_save_of_particle_life_follows_its_formula() {
     for boundaries in ["periodic", "clamped"] {
         let mut dice = Dice(5);
         let mut draw = || dice.below(1_000_000) as f64 / 1e6;
-        let mote = |at| Mote { kind: at % 3, at: [draw(), draw()], velocity: [2.0 * draw() - 1.0, 2.0 * draw() - 1.0] };
+        let mote =
+            |at: usize| Mote { kind: at % 3, at: [draw(), draw()], velocity: [2.0 * draw() - 1.0, 2.0 * draw() - 1.0] };
         let mut motes: Vec<Mote> = (0..200).map(mote).collect();
         let row = |it: &Mote| {
             format!("{}\t{}\t{:E}\t{:E}\t{}\n", it.at[0], it.at[1], it.velocity[0], it.velocity[1], it.kind)

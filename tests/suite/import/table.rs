@@ -79,6 +79,7 @@ fn a_particle_file_sets_the_board_and_the_start() {
     assert!(imported.source.contains("param board = 400x300\n"));
     for text in [
         format!("\u{feff}{}", clean.replace(',', ";").replace('.', ",").replace('\n', ";;\r\n\r\n")),
+        clean.replace("300\n", "300\nA run of 2024,,\n\n"),
         clean.replace("300\n", "300\nX,Y,Species,Radius,Diffusion_Rate\n"),
     ] {
         assert_eq!(with(&text).unwrap(), imported, "{text}");
@@ -103,6 +104,8 @@ fn a_row_that_cannot_be_read_is_refused_by_line() {
         ("birth,0", "t.csv:3:1: this row needs 3 cells, and has 2"),
         ("birth,0,0,5", "t.csv:3:1: this row needs 3 cells, and has 4"),
         ("birth,0,1.5", "t.csv:3:9: a chance must be from 0 to 1, not 1.5"),
+        ("#REF!,0,0,0.1", "t.csv:3:1: `#REF!` starts no row"),
+        ("birth,0,#DIV/0!", "t.csv:3:9: `#DIV/0!` is not a number"),
         ("birth,0,often", "t.csv:3:9: `often` is not a number"),
         ("birth,0.5,0.1", "t.csv:3:7: `0.5` is not the number of a species"),
         ("0,1,0,0.1", "t.csv:3:3: species 1 has no `diffusion` row"),
@@ -114,6 +117,7 @@ fn a_row_that_cannot_be_read_is_refused_by_line() {
         assert_refused("t.csv", format!("diffusion,0,1\ndeath,0,0.1\n{row}\n"), words);
     }
     // A first row is no title if it has the numbers of a rule.
+    assert_refused("t.csv", "nmae,0,fox\ndiffusion,0,1\n", "t.csv:1:1");
     assert_refused("t.csv", "brith,0,0.1\ndiffusion,0,1\n", "t.csv:1:1");
     assert_refused("t.csv", "birth;0;0.1\ndiffusion,0,1\ndeath,0,0.1", "t.csv:1:1");
     assert_refused("t.csv", " \n", "it is empty");
