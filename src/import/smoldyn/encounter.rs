@@ -3,10 +3,10 @@
 //! This is the model of Andrews and Bray (2004), with a chance of reacting as in Lipková, Zygalakis, Chapman and Erban
 //! (2011). It is Doi's model when the jumps are small, and a well-stirred one when they are large.
 //!
-//! Lengths are in jumps: the deviation, on one axis, of a step of one molecule as seen from the other. Let `g(r)` be the
-//! steady density of pairs just before they react, which is 1 far away. What is missing at `r` was removed at earlier
-//! steps, so `1 - g(r) = chance * ∫ visits(r, s) g(s) ds` over the ball. In three dimensions `r * g(r)` diffuses as on a
-//! line that absorbs at 0, which gives `visits` from the potential kernel of a walk on that line.
+//! Lengths are in jumps: the deviation, on one axis, of a step of one molecule as seen from the other. Let `g(r)` be
+//! the steady density of pairs just before they react, which is 1 far away. What is missing at `r` was removed at
+//! earlier steps, so `1 - g(r) = chance * ∫ visits(r, s) g(s) ds` over the ball. In three dimensions `r * g(r)`
+//! diffuses as on a line that absorbs at 0, which gives `visits` from the potential kernel of a walk on that line.
 
 use std::f64::consts::PI;
 use std::sync::LazyLock;

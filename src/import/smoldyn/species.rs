@@ -20,7 +20,8 @@ impl Writer<'_> {
                 .map(|axis| format!("misses(a.{axis}, b.{axis}, size.{axis}, d)"))
                 .collect();
             self.script.line("// A molecule is also absorbed if it touched a wall on its way from `a` to `b`.");
-            self.script.line("fn misses(a, b, side, d) = (1 - exp(-a * b / (d * dt))) * (1 - exp(-(side - a) * (side - b) / (d * dt)))");
+            self.script.line("fn misses(a, b, side, d) = (1 - exp(-a * b / (d * dt))) *");
+            self.script.line("  (1 - exp(-(side - a) * (side - b) / (d * dt)))");
             self.script.line(format_args!("fn touched(a, b, d) = random() > {}\n", axes.join(" * ")));
         }
         for (at, species) in model.species.iter().enumerate() {
