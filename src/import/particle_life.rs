@@ -30,7 +30,7 @@ pub fn import(file: &Foreign, bytes: &[u8], script: &mut Script) -> Result<(), E
         archive.map_err(|cause| file.fault(format_args!("the archive is damaged or cut short ({cause})")))?;
     let mut member = |name, most| member(file, &mut archive, name, most);
     let matrix = read_matrix(&member("matrix.tsv", MOST_RULE_BYTES)?)?;
-    let physics = read_physics(&member("physics.toml", MOST_RULE_BYTES)?)?;
+    let physics = read_physics(&member("physics.toml", MOST_RULE_BYTES)?, script)?;
     let mut particles = member("particles.tsv", MOST_BYTES)?;
     let table = Sheet::parse(std::mem::take(&mut particles.text), &COLUMNS);
     let table = table.and_then(|sheet| Ok((sheet.rows(), convert(&sheet, matrix.len(), physics.wraps)?)));
@@ -94,7 +94,9 @@ fn member(file: &Foreign, archive: &mut ZipArchive<Cursor<&[u8]>>, name: &str, m
 }
 
 fn read_matrix(file: &Foreign) -> Result<Vec<Vec<f64>>, Error> {
-    let (rows, numbers) = file.rows("a matrix")?;
+    let (mut rows, numbers) = file.rows("a matrix")?;
+    let titles = rows.iter().take_while(|row| row.iter().all(|cell| numbers.number(&cell.text).is_err())).count();
+    rows.drain(..titles);
     if !(1..=MOST_SPECIES).contains(&rows.len()) {
         return Err(file.fault(format_args!("it must have from 1 to {MOST_SPECIES} rows, and has {}", rows.len())));
     }
@@ -111,7 +113,7 @@ fn read_matrix(file: &Foreign) -> Result<Vec<Vec<f64>>, Error> {
     Ok(matrix)
 }
 
-fn read_physics(file: &Foreign) -> Result<Physics, Error> {
+fn read_physics(file: &Foreign, script: &mut Script) -> Result<Physics, Error> {
     #[derive(Deserialize)]
     #[serde(rename_all = "lowercase")]
     enum Boundaries {
@@ -130,7 +132,11 @@ fn read_physics(file: &Foreign) -> Result<Physics, Error> {
         file.refuse(vec![Problem::error(Span { start: at.start, end: at.end }, cause)])
     };
     let written: Written = toml::from_str(&file.text).map_err(|it| refuse(it.span().unwrap_or(0..0), it.message()))?;
-    // What is left out takes the program's default.
+    if written.boundaries.is_none()
+        || [&written.radius, &written.friction, &written.force].iter().any(|it| it.is_none())
+    {
+        script.note("what physics.toml leaves out takes the program's default");
+    }
     let number = |value: Option<Spanned<f64>>, what, range, default| {
         value.map_or(Ok(default), |it| within(*it.get_ref(), what, range).map_err(|cause| refuse(it.span(), &cause)))
     };

@@ -101,7 +101,7 @@ fn a_save_is_read_as_spreadsheets_and_zip_tools_leave_it() {
     let (particles, matrix) = ("x\ty\tvx\tvy\tcolor\n0.5\t0.25\t0\t1.5\t1\n", "1\t-0.5\n0.25\t0\n");
     let resaved = |text: &str| format!("\u{feff}{}", text.to_uppercase().replace('.', ",").replace('\n', "\t\r\n\r\n"));
     let again = zipped(&[
-        ("save/Matrix.tsv", &resaved(matrix)),
+        ("save/Matrix.tsv", &resaved(&format!("Attractions\n{matrix}"))),
         ("__MACOSX/save/._matrix.tsv", "\0"),
         ("save/particles.tsv", &resaved(particles).replace('\t', ";")),
         ("save/physics.toml", "\u{feff}radius = 0.02\r\nforce = 1\r\n"),
