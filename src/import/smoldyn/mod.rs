@@ -180,7 +180,8 @@ impl Writer<'_> {
         let shown = model.species.iter().zip(&self.names).filter(|(it, _)| it.display_size != Some(0.0));
         let shown: Vec<_> = shown.map(|(_, name)| name.clone()).collect();
         let drawn = if shown.len() % self.names.len() == 0 { "all".into() } else { script::list(shown) };
-        render.extend(script::backdrop(background, format!("draw {drawn}"), longest / 80.0));
+        let solid = if model.dim == 3 { "camera yaw: 30deg + 60deg * progress\n  draw box\n  " } else { "" };
+        render.extend(script::backdrop(background, format!("{solid}draw {drawn}"), longest / 80.0));
         self.script.block("render", &render);
     }
 }

@@ -5,8 +5,8 @@ use super::*;
 #[test]
 fn known_patterns_have_their_known_populations() {
     let population = |text: &str, steps, board| after(&imported("p.rle", text), steps, &[board]).get("population");
-    // The R-pentomino's gliders are still within this board when it settles.
-    assert_eq!(population("x = 3, y = 3, rule = B3/S23\nb2o$2o$bo!", 1103, "board=560x560"), 116.0);
+    // The R-pentomino's gliders miss everything on this torus.
+    assert_eq!(population("x = 3, y = 3, rule = B3/S23:T300,130\nb2o$2o$bo!", 1103, "board=300x130"), 116.0);
     // Diehard vanishes at generation 130, and HighLife's replicator of 12 cells is two of itself after 12.
     assert_eq!(
         [129, 130].map(|steps| population("x = 8, y = 3\n6bo$2o$bo3b3o!", steps, "board=64x64") > 0.0),

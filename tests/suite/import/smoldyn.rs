@@ -50,8 +50,9 @@ fn with_small_steps_the_radius_gives_dois_rate() {
 
 #[test]
 fn bimolecular_reactions_follow_mass_action_in_three_dimensions() {
+    // They diffuse fast, or the early excess of close pairs would show.
     let run = |body: &str, steps| {
-        after(&imported("m.txt", boxed(3, 40.0, "p", 0.02, &format!("difc all 1\n{body}"))), steps, &[])
+        after(&imported("m.txt", boxed(3, 40.0, "p", 0.02, &format!("difc all 10\n{body}"))), steps, &[])
     };
     // At 0.125 molecules to a unit of volume, and a time of 4, `k * c * t` is 1.
     let within =
