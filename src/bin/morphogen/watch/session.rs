@@ -243,7 +243,7 @@ impl Session {
         });
         match loaded {
             Ok(handover) => {
-                (self.faults, self.wholes) = Default::default();
+                self.faults = Default::default();
                 let step = self.live.as_ref().map_or(0, |live| live.simulation.steps());
                 match handover {
                     _ if self.version == 1 => {}
@@ -291,7 +291,8 @@ impl Session {
                     Some(to) => draft.moved.insert(name, to.to_string()),
                     None => draft.moved.remove(&name),
                 };
-                let scenario = draft.compile()?;
+                // An edit may have made it a count or the like.
+                let scenario = draft.compile().inspect_err(|_| self.wholes.clear())?;
                 if let Handover::Restarted(reason) = self.take_over(draft, scenario, Change::Rules)? {
                     self.notice = (self.notice.0 + 1, format!("restarted, because {reason}"));
                 }
