@@ -114,6 +114,8 @@ pub struct Lowering<'g> {
     /// Each sum or maximum that is taken, with its terms.
     tallies: Vec<(Tally, sums::Operands)>,
     seed_words: Option<[I<'g>; 2]>,
+    /// Whether anything has drawn on the seed since this was cleared.
+    is_seeded: bool,
 
     world: world::World,
     species: Vec<species::Species<'g>>,
@@ -160,6 +162,7 @@ pub fn lower(declarations: &[Declaration], sources: &Sources, overrides: &Overri
         tables: HashMap::new(),
         tallies: Vec::new(),
         seed_words: None,
+        is_seeded: false,
         world: world::World::new(vec![512.0; 2], 1.0, world::Edges::Wrap),
         species: Vec::new(),
         pools: Vec::new(),
@@ -189,7 +192,9 @@ impl<'g> Lowering<'g> {
         let world = self.lay_out_world();
         self.carry_on(world);
         self.lay_out_species();
+        self.is_seeded = false;
         let walls = self.lay_out_walls();
+        let has_random_walls = self.is_seeded;
         let mut grids = self.lay_out_substrates();
         grids.extend(walls);
         self.spend(0, Span::default())?;
@@ -274,7 +279,7 @@ impl<'g> Lowering<'g> {
             until: end,
             overruns,
             alive,
-            origins: self.origins()?,
+            origins: self.origins(has_random_walls)?,
             params: self.params_in_order(),
             inputs: std::mem::take(&mut self.inputs).into_keys().collect(),
             causes: std::mem::take(&mut self.causes),

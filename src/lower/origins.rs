@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{Lowered, Lowering};
 use crate::check::{Definition, property};
 use crate::diagnostic::Span;
-use crate::model::{Binds, Origin};
+use crate::model::{Binds, Origin, scramble};
 use crate::syntax::ast::{Block, Statement};
 use crate::syntax::token_ranges;
 
@@ -29,7 +29,7 @@ impl Lowering<'_> {
         self.inputs.insert(path, hasher.digest());
     }
 
-    pub fn origins(&mut self) -> Lowered<Vec<Origin>> {
+    pub fn origins(&mut self, has_random_walls: bool) -> Lowered<Vec<Origin>> {
         let (seed, known, mut origins) = (self.seed()?, &mut Known::new(), Vec::new());
         let mut add = |owner: &str, part: &str, binds: Binds, print: u64| {
             origins.push(Origin { owner: owner.into(), part: part.into(), binds, print });
@@ -41,7 +41,12 @@ impl Lowering<'_> {
         add("the world", "edges", Binds::State, world.edges as u64);
         add("the world", "seed", Binds::Start, seed);
         let walls = self.outline.walls.iter().map(|wall| self.fingerprint([wall.span], known));
-        add("the world", "wall", Binds::State, walls.fold(0, u64::wrapping_add));
+        add(
+            "the world",
+            "wall",
+            Binds::State,
+            walls.fold(if has_random_walls { scramble(!seed) } else { 0 }, u64::wrapping_add),
+        );
         for species in &self.species {
             let (owner, block) = (&format!("species `{}`", species.group.name.text), &species.group.block);
             add(owner, "count", Binds::State, u64::from(species.family.unwrap_or(0)) << 32 | u64::from(species.total));

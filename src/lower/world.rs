@@ -225,6 +225,7 @@ impl<'g> Lowering<'g> {
 
     /// The seed, spread by SplitMix64 so that neighbouring seeds share nothing.
     pub fn seed_words(&mut self) -> Lowered<[I<'g>; 2]> {
+        self.is_seeded = true;
         if let Some(words) = self.seed_words {
             return Ok(words);
         }

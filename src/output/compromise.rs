@@ -19,6 +19,8 @@ pub enum Compromise {
     Shrunk([u32; 2]),
     /// A video was held to this many bits a second.
     Bitrate(u64),
+    /// It is larger than its limit, because fitting it was interrupted.
+    Unfitted,
     /// An MP4 repeats its last column or row, to reach this even width and height.
     Padded([u32; 2]),
     /// An MP4 has no transparency, so this colour is behind the picture.
@@ -32,6 +34,7 @@ impl fmt::Display for Compromise {
             Self::Frames { step, .. } => write!(out, "to fit, it shows one frame in {step}, and lasts as long"),
             Self::Shrunk([width, height]) => write!(out, "to fit, it is shrunk to {width}x{height}"),
             Self::Bitrate(rate) => write!(out, "to fit, it gives up detail for a rate of {} kbit/s", rate / 1000),
+            Self::Unfitted => write!(out, "it is over its size, since fitting it was interrupted"),
             Self::Padded([width, height]) => {
                 write!(out, "an MP4 has even sides, so its last column or row is repeated to make {width}x{height}")
             }

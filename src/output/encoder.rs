@@ -103,7 +103,7 @@ impl Encoder {
     }
 
     /// The first half of [`finish`](Self::finish), which changes no file. Fitting [`Clip::max_bytes`] takes further
-    /// passes over the clip, which end once `is_interrupted` holds.
+    /// passes over the clip, which end once `is_interrupted` holds, and leave it [unfitted](Compromise::Unfitted).
     pub fn close(self, is_interrupted: impl Fn() -> bool + Sync) -> Result<Encoded, OutputError> {
         if self.pushed == 0 {
             return Err(OutputError::NoFrames { path: self.path });

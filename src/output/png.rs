@@ -29,11 +29,15 @@ fn marks(role: Role) -> impl Iterator<Item = TEXtChunk> {
 
 /// Whether `path` is a file that we wrote as this frame of a sequence. Stills and renumbered copies are not.
 pub fn is_our_frame(path: &Path, number: u32) -> bool {
-    let marked = || {
-        let reader = png::Decoder::new(BufReader::new(File::open(path).ok()?)).read_info().ok()?;
-        Some(marks(Role::Numbered(number)).all(|mark| reader.info().uncompressed_latin1_text.contains(&mark)))
-    };
-    path.is_file() && marked() == Some(true)
+    recipe_of_frame(path, number).is_some()
+}
+
+/// The recipe that such a frame carries, if it carries one.
+pub fn recipe_of_frame(path: &Path, number: u32) -> Option<Option<String>> {
+    let file = File::open(Some(path).filter(|path| path.is_file())?).ok()?;
+    let reader = png::Decoder::new(BufReader::new(file)).read_info().ok()?;
+    let is_marked = marks(Role::Numbered(number)).all(|mark| reader.info().uncompressed_latin1_text.contains(&mark));
+    is_marked.then(|| reader.info().utf8_text.first()?.get_text().ok())
 }
 
 /// Writes all that comes before the pixels.

@@ -58,7 +58,8 @@ impl Sequence {
             }
             // A run that was cut short left its frame beside an older one. This run completes that one, or outdates it.
             let partial = Existing::partial(&path);
-            if existing == Existing::Replace && png::is_our_frame(&partial, number) {
+            let is_settled = |recipe: Option<String>| !is_earlier || recipe == self.clip.recipe;
+            if existing == Existing::Replace && png::recipe_of_frame(&partial, number).is_some_and(is_settled) {
                 let settled = if is_earlier { fs::rename(&partial, &path) } else { fs::remove_file(&partial) };
                 settled.map_err(|error| OutputError::io(&partial, error))?;
             }

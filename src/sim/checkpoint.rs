@@ -141,9 +141,12 @@ impl Checkpoint {
         self.state.steps
     }
 
-    /// `given`, and for whatever that leaves open, the seed and the overrides of the saved run.
+    /// `given`, and for whatever that leaves open, the seed and the overrides of the saved run. The depth and the most
+    /// bytes are not among those, since they go with an output.
     pub fn settings(&self, given: Settings) -> Settings {
-        let Settings { params, seed, frames, every, skip, fps, size, orbit, deep, max_bytes } = self.settings.clone();
+        let Settings { mut params, seed, frames, every, skip, fps, size, orbit, .. } = self.settings.clone();
+        let name = |set: &str| set.split('=').next().map(|name| name.trim().to_owned());
+        params.retain(|saved| given.params.iter().all(|it| name(it) != name(saved)));
         Settings {
             params: [params, given.params].concat(),
             seed: given.seed.or(seed),
@@ -153,8 +156,8 @@ impl Checkpoint {
             fps: given.fps.or(fps),
             size: given.size.or(size),
             orbit: if given.orbit == [0.0; 2] { orbit } else { given.orbit },
-            deep: given.deep || deep,
-            max_bytes: given.max_bytes.or(max_bytes),
+            deep: given.deep,
+            max_bytes: given.max_bytes,
         }
     }
 
@@ -162,6 +165,11 @@ impl Checkpoint {
     /// rendered, or with another `skip` or `every`.
     pub fn frames(&self, scenario: &Scenario) -> Option<u32> {
         self.state.cue.filter(|cue| cue.continues(scenario.model.picture.timing, self.steps())).map(|cue| cue.frames)
+    }
+
+    /// The step of the last statistics that the run gave, and their fingerprint.
+    pub(super) fn last_row(&self) -> Option<(u32, u64)> {
+        self.state.last_row
     }
 
     /// A starting value that `scenario` gives differently from the saved run. It can only affect the newborn.
@@ -185,6 +193,7 @@ impl Checkpoint {
             .or_else(|| only_in(wanted, saved).map(|it| format!("it lacks {it}")))
             .or_else(|| Origin::changed(saved, wanted, Binds::State).map(|it| format!("{it} was different")))
             .or_else(|| self.state.lacks(model))
+            .or_else(|| self.state.cue?.broken_loop(&model.picture, self.steps()))
             .or_else(|| (!self.is_sound(model)).then(|| "it holds values that no run could reach".into()))
     }
 

@@ -23,6 +23,10 @@ impl Simulation {
         let (before, after) = (&self.scenario.model.origins, &scenario.model.origins);
         let changed = [Binds::State, Binds::Start].into_iter().find_map(|binds| Origin::changed(before, after, binds));
         let reason = changed.map(|origin| format!("{origin} changed"));
+        // Its particles would start in cells that others have moved into.
+        let is_exclusive = |origin: &&Origin| origin.part == "exclusive" && origin.print != 0;
+        let newcomer = after.iter().filter(is_exclusive).find(|new| !before.iter().any(|old| old.is_like(new)));
+        let reason = reason.or(newcomer.map(|origin| format!("{} is new, and exclusive", origin.owner)));
         let reason = reason.or(self.is_stopped().then(|| "a fault had stopped the run".into()));
         if let Some(reason) = reason {
             return Ok((self.restarted(scenario)?, Handover::Restarted(reason)));

@@ -47,6 +47,8 @@ pub struct Simulation {
     cue: Option<render::Cue>,
     /// Whether the next one may take that up.
     is_resumed: bool,
+    /// By which a table of its statistics is known again.
+    last_row: Option<(u32, u64)>,
 }
 
 /// The counts and measures of one moment, in the order of the file.
@@ -64,6 +66,11 @@ impl Statistics {
     /// The count or the measure with this name.
     pub fn get(&self, name: &str) -> Option<f64> {
         self.columns().find(|(known, _)| *known == name).map(|(_, value)| value)
+    }
+
+    fn fingerprint(&self) -> (u32, u64) {
+        let bits = |value: f64| if value.is_nan() { 0 } else { value.to_bits() };
+        (self.step, self.columns().fold(0, |print, (_, value)| crate::model::scramble(print ^ bits(value))))
     }
 
     /// The counts and then the measures.
@@ -94,6 +101,7 @@ impl Simulation {
             exposures: scenario.model.picture.meters.iter().map(|_| exposure::Exposure::default()).collect(),
             cue: None,
             is_resumed: false,
+            last_row: None,
         };
         simulation.run(Plan::Start, 1)?;
         Ok(simulation)
@@ -138,7 +146,7 @@ impl Simulation {
     pub fn statistics(&mut self) -> Result<Statistics, Error> {
         self.run(Plan::Observe, 1)?;
         let (model, globals) = (&self.scenario.model, &self.globals);
-        Ok(Statistics {
+        let statistics = Statistics {
             step: self.steps,
             counts: model.kinds.iter().map(|kind| (kind.name.clone(), globals[kind.count.index()])).collect(),
             measures: model
@@ -146,7 +154,9 @@ impl Simulation {
                 .iter()
                 .map(|it| (it.name.clone(), it.encoding.decode(globals[it.global.index()])))
                 .collect(),
-        })
+        };
+        self.last_row = Some(statistics.fingerprint());
+        Ok(statistics)
     }
 
     /// Runs some steps, and returns the time that each stage of them took.

@@ -23,6 +23,8 @@ pub struct Cue {
     every: u32,
     /// The frames that are done.
     pub frames: u32,
+    /// The length of the loop whose end has been faded into those, if any.
+    looped: Option<u32>,
 }
 
 impl Cue {
@@ -33,6 +35,12 @@ impl Cue {
     /// Whether a run that has done so many `steps` is part-way through an animation from the start with this `timing`.
     pub fn continues(self, timing: Timing, steps: u32) -> bool {
         (self.first, self.every) == (timing.skip.into(), timing.every) && u64::from(steps) <= self.step_of(self.frames)
+    }
+
+    /// Why going on with `picture` would leave a seam, if it would.
+    pub fn broken_loop(self, picture: &Picture, steps: u32) -> Option<String> {
+        let looped = self.looped.filter(|&it| it != picture.timing.frames && self.continues(picture.timing, steps))?;
+        Some(format!("its first frames were faded for a loop of {looped} frames, so that cannot change"))
     }
 }
 
@@ -102,7 +110,12 @@ impl Simulation {
         let is_resumed = std::mem::take(&mut self.is_resumed);
         let first = (u64::from(timing.skip) + if is_resumed { 0 } else { self.steps.into() }).max(self.steps.into());
         let cue = self.cue.filter(|cue| is_resumed && cue.continues(*timing, self.steps));
-        let cue = *self.cue.insert(cue.unwrap_or(Cue { first, every: timing.every, frames: 0 }));
+        let cue = *self.cue.insert(cue.unwrap_or(Cue {
+            first,
+            every: timing.every,
+            frames: 0,
+            looped: (faded > 0).then_some(frames),
+        }));
         let first_wanted = (cue.frames..frames).find(|&frame| encoder.wants(frame)).unwrap_or(cue.frames);
         let later = if first_wanted < faded { self.frames_past_the_end(cue)? } else { Vec::new() };
         let is_alone = threads.current_thread_index().is_some();
@@ -164,7 +177,8 @@ impl Simulation {
                 self.expose()?;
             }
             let is_wanted = if is_new { frame >= wanted.start || self.ended } else { frame <= wanted.start };
-            let paints = if remembers { is_new } else { is_wanted };
+            // A run that had ended before it was resumed has painted nothing yet.
+            let paints = if remembers { is_new || (is_wanted && frame == cue.frames) } else { is_wanted };
             if paints {
                 self.run(Plan::Paint, 1)?;
             }

@@ -27,6 +27,8 @@ pub struct Snapshot {
     /// What `afterglow` keeps of the last frame, and that frame's size.
     pub afterglow: (Vec<Array>, [u32; 2]),
     pub cue: Option<Cue>,
+    /// The step of the last statistics that were taken, and their fingerprint.
+    pub last_row: Option<(u32, u64)>,
 }
 
 /// The particles of one species, or of one member of a family.
@@ -77,9 +79,13 @@ impl Crowd {
     fn counterparts(&self, fresh: &Self) -> Vec<usize> {
         let lanes = fresh.in_order();
         let Some(first) = lanes.first().map(|&lane| fresh.identity(lane)) else { return Vec::new() };
-        (0..self.len())
-            .map(|lane| lanes[(self.identity(lane).wrapping_sub(first) % lanes.len() as u64) as usize])
-            .collect()
+        let by_identity = |lane: usize| lanes[(self.identity(lane).wrapping_sub(first) % lanes.len() as u64) as usize];
+        let mut counterparts: Vec<usize> = (0..self.len()).map(by_identity).collect();
+        // Identities shift when pools are joined or parted, but keep their order.
+        if self.len() == fresh.len() {
+            self.in_order().into_iter().zip(lanes).for_each(|(own, fresh)| counterparts[own] = fresh);
+        }
+        counterparts
     }
 }
 
@@ -139,6 +145,7 @@ impl Simulation {
             exposures: self.exposures.clone(),
             afterglow: (self.grids(&model.picture.remembered, shape)?, [shape.width, shape.height]),
             cue: self.cue,
+            last_row: self.last_row,
         })
     }
 
@@ -205,7 +212,7 @@ impl Simulation {
         for (global, word) in memories.chain([(GlobalId::NEXT_STEP, snapshot.steps), (model.alive, alive as u32)]) {
             self.set_global(global, word);
         }
-        (self.steps, self.cue) = (snapshot.steps, snapshot.cue);
+        (self.steps, self.cue, self.last_row) = (snapshot.steps, snapshot.cue, snapshot.last_row);
         Ok(())
     }
 

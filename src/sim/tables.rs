@@ -3,7 +3,7 @@
 use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
 
-use super::{Simulation, Statistics};
+use super::{Checkpoint, Simulation, Statistics};
 use crate::output::{Existing, Ledger, MadeFolders, OutputError, Plot, StagedFile, write_npy};
 use crate::{Error, Scenario};
 
@@ -58,16 +58,24 @@ impl StatisticsFile {
         Ok(Self(Table::create(path.as_ref(), ["step"].into_iter().chain(column_names(scenario)))?))
     }
 
-    /// The rows that an earlier run of `scenario` left at `path`, or beside it if that run was cut short. There are
-    /// none if the file is missing or has other columns.
-    pub fn rows<'a>(path: &Path, scenario: &'a Scenario) -> impl Iterator<Item = Statistics> + use<'a> {
-        let written = |path: PathBuf| Some((path.metadata().ok().filter(|it| it.is_file())?.modified().ok()?, path));
-        let latest = [path.to_owned(), Existing::partial(path)].into_iter().filter_map(written).max();
+    /// The rows that lead up to a checkpoint, from the table at `path`, or beside it if the run was cut short. There are
+    /// none if neither is of that run.
+    pub fn rows<'a>(
+        path: &Path,
+        scenario: &'a Scenario,
+        checkpoint: &Checkpoint,
+    ) -> impl Iterator<Item = Statistics> + use<'a> {
+        let (last, step) = (checkpoint.last_row(), checkpoint.last_row().map_or(0, |(step, _)| step));
+        let rows = move |path: &Path| Self::read(path, scenario).take_while(move |row| row.step <= step);
+        let leads_up = |path: &PathBuf| last.is_some() && rows(path).last().map(|row| row.fingerprint()) == last;
+        let found = [Existing::partial(path), path.to_owned()].into_iter().filter(|it| it.is_file()).find(leads_up);
+        found.into_iter().flat_map(move |path| rows(&path))
+    }
+
+    fn read<'a>(path: &Path, scenario: &'a Scenario) -> impl Iterator<Item = Statistics> + use<'a> {
         let header = || ["step"].into_iter().chain(column_names(scenario));
-        let reader = latest.and_then(|(_, path)| {
-            let mut reader = csv::Reader::from_path(path).ok()?;
-            reader.headers().ok()?.iter().eq(header()).then_some(reader)
-        });
+        let reader =
+            csv::Reader::from_path(path).ok().and_then(|mut it| it.headers().ok()?.iter().eq(header()).then_some(it));
         reader.into_iter().flat_map(csv::Reader::into_records).map_while(|record| {
             let numbers: Vec<f64> = record.ok()?.iter().map(|cell| cell.parse().ok()).collect::<Option<_>>()?;
             let mut columns = column_names(scenario).map(str::to_owned).zip(numbers[1..].iter().copied());

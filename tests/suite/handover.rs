@@ -72,6 +72,7 @@ fn only_the_world_the_counts_and_the_starting_values_restart_a_run() {
         (("age = 0", "age = 1"), Some("`var age` of species `fox` changed")),
         (("position.x", "position.y"), Some("`start` of substrate `trail` changed")),
         (("peak = 0", "peak = 1"), Some("`start` of var `peak` changed")),
+        (("measure", "species owl { exclusive: true }\nmeasure"), Some("species `owl` is new, and exclusive")),
         (("40x24", "(20 * 2, 24); dt: 0.5"), None),
         (("count: 20", "count: 2 * 10"), None),
         (("near(home)", "near( // Here.\n home, )"), None),
@@ -223,4 +224,12 @@ fn a_world_of_three_dimensions_carries_on_too() {
     let (_, mut new, _) = handed(&text.replace("PULL", "0.1"), &text.replace("PULL", "-0.2"), &cpu(1, Simd::Auto));
     new.advance(3).unwrap();
     assert_eq!(new.digest().unwrap(), right);
+}
+
+#[test]
+fn a_new_variable_is_a_particles_own_even_when_its_pool_is_joined_to_another() {
+    let before = "species a { count: 7 }\nspecies b { count: 10; var id = index }";
+    let after = before.replace("index", "index; var twin = index") + "\nreact a -> b, chance: 0";
+    let (_, mut new, _) = handed(before, &after, &cpu(1, Simd::Auto));
+    assert_eq!(rows(&mut new, "b", &["id", "twin"]), (0..10).map(|it| vec![f64::from(it); 2]).collect::<Vec<_>>());
 }

@@ -110,6 +110,18 @@ mod signals {
     }
 
     #[test]
+    fn the_partial_frames_of_another_render_are_not_taken_up() {
+        let folder = with_wide_table();
+        folder.write("s.rd", folder.read("s.rd").replace("loop: 2;", ""));
+        folder.call("render s.rd -o parts/ --save c", 0);
+        let finished = files(&folder, "parts");
+        interrupted(&folder, "render s.rd -o parts/ --frames 150 --set pace=3", "INT");
+        folder.call("render s.rd -o parts/ --frames 7 --resume c", 0);
+        let now = files(&folder, "parts");
+        assert!(finished.iter().all(|file| now.contains(file)));
+    }
+
+    #[test]
     fn an_interrupted_animation_is_whole_and_its_remainder_goes_beside_it() {
         let folder = with_wide_table();
         let frames = |name: &str| {
@@ -152,4 +164,28 @@ mod signals {
         let whole = folder.call(&format!("run s.rd --steps {} --stats whole.csv", 1_000_000_002 - left), 0).out;
         assert!((resumed, folder.read("a.csv")) == (whole, folder.read("whole.csv")));
     }
+}
+
+#[test]
+fn what_does_not_fit_the_saved_run_is_refused_or_set_aside() {
+    let folder = Folder::with(MOULD);
+    folder.call("run s.rd --steps 4 --set pace=2 --save c", 0);
+    folder.call("run s.rd --steps 9 --seed 3 --stats other.csv", 0);
+    let said = folder.call("run s.rd --steps 1 --resume c --stats other.csv", 0).err;
+    assert!(said.contains("does not lead up") && folder.read("other.csv").lines().count() == 3, "{said}");
+    folder.write("renamed.rd", MOULD.replace("pace", "haste"));
+    assert!(folder.call("run renamed.rd --steps 1 --resume c", 0).err.contains("saved with `--set pace=2`"));
+
+    for (wall, status) in [("position.x < 2", 0), ("noise(position, 0, scale: 8) > 0.6", 1)] {
+        folder.write("walled.rd", format!("{MOULD}wall {wall}"));
+        folder.call("run walled.rd --steps 1 --save c", 0);
+        folder.call("run walled.rd --steps 1 --resume c --seed 9", status);
+    }
+    folder.write("loop.rd", MOULD.replace("skip: 1", "loop: 2"));
+    folder.call("render loop.rd -o loop/ --save c --depth 16", 0);
+    folder.refuses("render loop.rd -o loop/ --resume c --frames 9", 1, "faded for a loop of 6 frames");
+    folder.call("render s.rd -o eight.gif --resume c", 0);
+    folder.write("ends.rd", MOULD.replace("32x24", "32x24; until: step == 4"));
+    folder.call("render ends.rd --save c", 0);
+    folder.refuses("render ends.rd --resume c", 1, "no frame is left");
 }

@@ -1,6 +1,6 @@
 //! Runs a simulation into an encoder, for `render` and for `sweep`.
 
-use morphogen::{Encoded, Encoder, Error, OutputError, Simulation};
+use morphogen::{Compromise, Encoded, Encoder, Error, OutputError, Simulation};
 
 use crate::job::MONITOR;
 
@@ -36,8 +36,11 @@ impl Film {
         let is_sound = matches!(run, Err(Error::Overrun { .. } | Error::Interrupted));
         let is_kept = run.is_ok() || (is_sound && unfinished != Unfinished::Drop);
         // Closing may be long, and may fail, so it comes before any file is replaced.
-        match is_kept.then(|| encoder.close(|| !is_cut_short && MONITOR.is_interrupted())).transpose() {
+        match is_kept.then(|| encoder.close(|| MONITOR.is_interrupted())).transpose() {
             Err(OutputError::NoFrames { .. }) if run.is_err() => Ok(Self { run, encoded: None }),
+            Ok(Some(encoded)) if run.is_ok() && encoded.compromises.contains(&Compromise::Unfitted) => {
+                Ok(Self { run: Err(Error::Interrupted), encoded: (unfinished != Unfinished::Drop).then_some(encoded) })
+            }
             encoded => Ok(Self { run, encoded: encoded? }),
         }
     }

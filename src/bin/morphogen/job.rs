@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use morphogen::{
@@ -13,16 +12,19 @@ use morphogen::{
 
 use crate::options::SimulationOptions;
 use crate::report::{self, Failure};
-use crate::resume::{CheckpointOptions, Continuation};
+use crate::resume::{self, CheckpointOptions, Continuation};
+
+/// `timeout` and the like signal a process and then its group, which is still one request.
+const ECHO: Duration = Duration::from_secs(1);
 
 /// The first Ctrl-C ends the run tidily, and a second ends it at once.
 pub static MONITOR: LazyLock<Monitor> = LazyLock::new(|| {
-    let (monitor, asked) = (Monitor::default(), AtomicBool::new(false));
+    let (monitor, mut first) = (Monitor::default(), None);
     let handle = monitor.clone();
     // Without a handler the process simply dies, which damages no file either.
-    let _ = ctrlc::set_handler(move || match asked.swap(true, Ordering::Relaxed) {
-        false => handle.interrupt(),
-        true => std::process::exit(Failure::Interrupted as i32),
+    let _ = ctrlc::set_handler(move || match first.get_or_insert_with(Instant::now).elapsed() < ECHO {
+        true => handle.interrupt(),
+        false => std::process::exit(Failure::Interrupted as i32),
     });
     monitor
 });
@@ -77,11 +79,11 @@ pub fn refuse_overwriting(inputs: &[&Path], picture: Option<&Path>, outputs: &[&
 impl Options {
     /// Compiles a scenario, and shows its warnings. No output may be one of its inputs, or another output.
     pub fn load(&self, file: &Path, picture: Option<&Path>, settings: Settings) -> Result<Job, Error> {
-        let (checkpoint, mut settings) = (self.checkpoints.read()?, self.simulation.settings(settings));
-        if let Some(checkpoint) = &checkpoint {
-            settings = checkpoint.settings(settings);
-        }
-        let scenario = Scenario::load(file, &settings)?;
+        let (checkpoint, settings) = (self.checkpoints.read()?, self.simulation.settings(settings));
+        let scenario = match &checkpoint {
+            Some(checkpoint) => resume::scenario(file, checkpoint, settings)?,
+            None => Scenario::load(file, &settings)?,
+        };
         report::diagnostics(scenario.warnings());
         let inputs: Vec<&Path> = scenario.inputs().iter().map(PathBuf::as_path).chain([file]).collect();
         let dumped: Vec<PathBuf> = self.dump.iter().flat_map(|folder| Dump::files(folder, &scenario)).collect();
@@ -121,9 +123,15 @@ impl Options {
                 "note: {changed} has changed, but what the checkpoint holds does not start again"
             ));
         }
-        let earlier = self.stats.iter().flat_map(|path| StatisticsFile::rows(path, scenario));
-        earlier.take_while(|row| row.step <= checkpoint.steps()).try_for_each(|row| tables.push(&row))?;
+        let mut earlier = self.stats.iter().flat_map(|path| StatisticsFile::rows(path, scenario, checkpoint));
+        earlier.try_for_each(|row| tables.push(&row))?;
         if tables.recorded.is_none() {
+            if let Some(path) = self.stats.as_ref().filter(|path| path.is_file()) {
+                report::note(format_args!(
+                    "note: {} does not lead up to the checkpoint, so it starts anew",
+                    path.display()
+                ));
+            }
             tables.record(&mut simulation)?;
         }
         Ok((simulation, tables))
@@ -208,12 +216,13 @@ impl Tables {
     ) -> Result<T, Error> {
         let is_saved =
             |next: &Continuation| (next.fallback.is_some() && simulation.steps() > 0) || self.checkpoint.is_some();
-        let next = next.filter(|next| matches!(run, Err(Error::Interrupted)) && is_saved(next));
+        let is_interrupted = matches!(run, Err(Error::Interrupted));
+        let next = next.filter(|next| is_interrupted && is_saved(next));
         let has_parts = self.has_rows() || encoded.is_some();
         let existing = match &run {
             Ok(_) => Existing::Replace,
             Err(Error::Overrun { .. }) if has_parts => Existing::Keep,
-            Err(_) if next.is_some() => Existing::Keep,
+            Err(_) if next.is_some() || encoded.is_some() => Existing::Keep,
             Err(_) => return run,
         };
         self.dump.filter(|_| run.is_ok()).map_or(Ok(()), |dump| dump.write(simulation))?;
@@ -223,7 +232,7 @@ impl Tables {
         if run.is_err() && has_parts {
             report::note("the frames and statistics so far are kept; where a file had that name, as NAME.partial.EXT");
         }
-        let checkpoint = self.checkpoint.filter(|_| run.is_ok() || next.is_some());
+        let checkpoint = self.checkpoint.filter(|_| run.is_ok() || is_interrupted);
         let saved = checkpoint.map(|(path, file)| file.write(simulation).map(|()| path)).transpose()?;
         next.map_or(Ok(()), |next| next.offer(simulation, saved.as_deref()))?;
         run

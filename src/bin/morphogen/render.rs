@@ -111,6 +111,9 @@ impl Render {
                 tables.record(simulation)
             })
         })?;
+        if frames == 0 && run.is_ok() && !is_still {
+            return Err(Error::Engine("`until:` had ended the run by the checkpoint, so no frame is left".into()));
+        }
         let (mut written, mut sides) = (if is_still { 1 } else { frames }, [clip.width, clip.height]);
         for &compromise in encoded.iter().flat_map(|encoded| &encoded.compromises) {
             report::note(format_args!("{label}: {compromise}"));
@@ -123,7 +126,10 @@ impl Render {
         let mut next = self.options.continuation("render", file);
         next.option("-o", self.output.as_ref());
         next.fallback = Some(checkpoint_name(file, &asked));
-        tables.finish(&mut simulation, encoded, run, Some(next))?;
+        next.option("--depth", clip.is_deep.then_some("16"));
+        next.option("--max-bytes", clip.max_bytes.map(|bytes| bytes.to_string()));
+        let is_complete = clip.first + frames == clip.frames;
+        tables.finish(&mut simulation, encoded, run, (!is_complete).then_some(next))?;
         let size = std::fs::metadata(&output)
             .ok()
             .filter(|it| it.is_file())

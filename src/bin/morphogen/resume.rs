@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use morphogen::{Checkpoint, CheckpointFile, Error, Simulation};
+use morphogen::{Checkpoint, CheckpointFile, Error, Scenario, Settings, Simulation};
 
 use crate::options::{operand, shell_line};
 use crate::report;
@@ -22,6 +22,20 @@ impl CheckpointOptions {
     pub fn read(&self) -> Result<Option<Checkpoint>, Error> {
         self.resume.as_ref().map(Checkpoint::read).transpose()
     }
+}
+
+/// Compiles `file` under the settings of a saved run, but for the overrides of params that it no longer has.
+pub fn scenario(file: &Path, checkpoint: &Checkpoint, given: Settings) -> Result<Scenario, Error> {
+    let mut settings = checkpoint.settings(given.clone());
+    Scenario::load(file, &settings).or_else(|error| {
+        let plain = Scenario::load(file, &given).map_err(|_| error)?;
+        let is_gone =
+            |set: &mut String| plain.params().iter().all(|it| Some(&*it.name) != set.split('=').next().map(str::trim));
+        for gone in settings.params.extract_if(.., is_gone) {
+            report::note(format_args!("note: the run was saved with `--set {gone}`, and there is no such param now"));
+        }
+        plain.with(&settings)
+    })
 }
 
 /// The command that goes on from an interrupted one. The checkpoint holds the rest of its options.

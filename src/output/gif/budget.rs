@@ -57,7 +57,12 @@ impl Budget {
     /// Completes the output from its draft, which has this many frames.
     pub fn fit(mut self, draft: StagedFile, frames: u32, stop: Stop) -> Result<Encoded, OutputError> {
         let length = self.keep(draft)?;
-        let setting = (length > self.limit).then(|| self.search(length, stop)).transpose()?;
+        let setting = (length > self.limit).then(|| self.search(length, stop)).transpose();
+        if let Err(OutputError::Interrupted) = setting {
+            self.file.append(&self.at("draft"))?;
+            return Encoded::file(self.file, vec![Compromise::Unfitted]);
+        }
+        let setting = setting?;
         self.file.append(&self.at(if setting.is_some() { "fitted" } else { "draft" }))?;
         let compromises = setting.map(|setting| {
             [

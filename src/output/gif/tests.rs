@@ -3,7 +3,7 @@ use std::fs;
 use super::lzw::Lzw;
 use super::palette::{Palette, Rgb, distance, rgb};
 use crate::output::tests::{clip, encode, noise, picture};
-use crate::output::{Clip, Encoder, Frame, OutputError};
+use crate::output::{Clip, Encoder, Frame};
 
 const SIDE: u32 = 160;
 
@@ -163,8 +163,11 @@ fn fitting_can_be_interrupted() {
     let (folder, clip) = (tempfile::tempdir().unwrap(), Clip { max_bytes: Some(9000), ..clip(SIDE, SIDE, 1) });
     let mut encoder = Encoder::create(&folder.path().join("x.gif"), &clip).unwrap();
     encoder.push(animate(1, grainy).remove(0)).unwrap();
-    assert!(matches!(encoder.close(|| true), Err(OutputError::Interrupted)));
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+    let encoded = encoder.close(|| true).unwrap();
+    assert_eq!(encoded.compromises, [crate::Compromise::Unfitted]);
+    encoded.commit(crate::Existing::Replace).unwrap();
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    assert!(fs::read(folder.path().join("x.gif")).is_ok_and(|bytes| bytes.len() > 9000 && bytes.ends_with(b";")));
 }
 
 #[test]

@@ -165,14 +165,17 @@ impl Sink for Video {
 
     fn close(mut self: Box<Self>, stop: Stop) -> Result<Encoded, OutputError> {
         let ffmpeg = self.ffmpeg.take().ok_or_else(|| self.failed("ffmpeg did not start".into()))?;
-        let length = self.wait(ffmpeg, "best", stop)?;
+        let length = self.wait(ffmpeg, "best", &|| Ok(()))?;
         let limit = self.clip.max_bytes.filter(|&limit| length > limit);
-        let rate = limit.map(|limit| self.fit(limit, length, stop)).transpose()?;
+        let rate = match limit.map(|limit| self.fit(limit, length, stop)).transpose() {
+            Err(OutputError::Interrupted) => None,
+            rate => rate?,
+        };
         self.file.append(&self.scratch.path().join(if rate.is_some() { "fitted" } else { "best" }))?;
         let compromises = [
             (self.size() != [self.clip.width, self.clip.height]).then_some(Compromise::Padded(self.size())),
             self.is_flattened().then_some(Compromise::Flattened(self.clip.background)),
-            rate.map(Compromise::Bitrate),
+            limit.map(|_| rate.map_or(Compromise::Unfitted, Compromise::Bitrate)),
         ];
         Encoded::file(self.file, compromises.into_iter().flatten().collect())
     }

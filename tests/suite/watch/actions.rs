@@ -100,3 +100,36 @@ fn the_run_goes_on_while_a_viewer_takes_nothing() {
     preview.act(json!({ "do": "speed", "times": null }));
     preview.until("the end", |it| it.state["live"]["ended"] == true && it.step() == 400.0);
 }
+
+#[test]
+fn a_paused_run_keeps_its_state_and_its_trails_through_sliders_and_faulty_saves() {
+    let text = CLOCK.replace("frames: 3", "draw dot; afterglow 0.9").replace("wander 1", "move (3, 0)");
+    let folder = Folder::with(&text);
+    let mut preview = Preview::of(&folder);
+    preview.act(json!({ "do": "play", "on": false }));
+    let step = preview.step();
+    preview.act(json!({ "do": "step" }));
+    preview.until("a frame on", |it| it.step() > step);
+    let pictures = [2, 3, 4].map(|number| {
+        preview.act(set("shown", json!({ "number": number })));
+        preview.pixels.clone()
+    });
+    assert!(pictures[0] == pictures[2]);
+    folder.write("s.rd", text.replace("age += 1", "age = 1 / (age - age)"));
+    preview.until("the fault", |it| it.fault().contains("finite"));
+    assert_eq!((&preview.state["stopped"], &preview.frame["run"]), (&json!(false), &json!(1)));
+}
+
+#[test]
+fn the_file_wins_over_the_seed_and_a_save_that_a_slider_broke_is_tried_again() {
+    let text = "param at = 0\nmeasure version = [1, 2, 3][at]\nworld { seed: 1; size: 8x8 }\nrender { size: 8x8 }";
+    let folder = Folder::with(text);
+    let mut preview = Preview::start(&folder, "s.rd --port 0 --seed 5 --set at=2");
+    folder.write("s.rd", text.replace("1, 2, 3", "7"));
+    preview.until("the fault", |it| !it.fault().is_empty());
+    preview.act(set("at", Value::Null));
+    preview.until_version(7);
+    assert_eq!((preview.fault(), &preview.state["live"]["seed"]), ("", &json!("5")));
+    folder.write("s.rd", text.replace("seed: 1", "seed: 2"));
+    preview.until("the file's seed", |it| it.state["live"]["seed"] == "2");
+}

@@ -14,13 +14,20 @@ pub struct Draft {
     pub moved: BTreeMap<String, String>,
     /// The params as the file has them.
     pub written: Vec<Param>,
+    pub written_seed: Option<u64>,
 }
 
 impl Draft {
     pub fn open(path: &Path, mut settings: Settings) -> Result<Self, Error> {
         let given = std::mem::take(&mut settings.params);
         let moved = given.iter().filter_map(|it| it.split_once('=')).map(|(name, to)| (name.trim().into(), to.into()));
-        Ok(Self { source: Source::read(path)?, settings, moved: moved.collect(), written: Vec::new() })
+        Ok(Self {
+            source: Source::read(path)?,
+            settings,
+            moved: moved.collect(),
+            written: Vec::new(),
+            written_seed: None,
+        })
     }
 
     /// The file, and whatever may be the name of a file that it reads. Those are wanted even if it has faults.
@@ -38,14 +45,18 @@ impl Draft {
         self.source.compile(&Settings { params: self.params(), ..self.settings.clone() })
     }
 
-    /// Compiles a new text or seed. Where the text has changed a param, the text wins over its slider.
+    /// Compiles a new text or seed. Where the text has changed a param or the seed, the text wins over the page.
     pub fn compile_afresh(&mut self, is_edited: bool) -> Result<Scenario, Error> {
-        let plain = match self.source.compile(&self.settings) {
-            Ok(plain) => plain,
-            Err(error) if self.moved.is_empty() => return Err(error),
-            // It may need an override, such as the path of a file that exists.
-            Err(error) => return self.compile().map_err(|_| error),
+        // It may need an override, such as the path of a file that exists.
+        let Ok(mut plain) = self.source.compile(&Settings { seed: None, ..self.settings.clone() }) else {
+            return self.compile();
         };
+        if self.written_seed.replace(plain.seed()).is_some_and(|seed| seed != plain.seed()) {
+            self.settings.seed = None;
+        }
+        if self.settings.seed.is_some() {
+            plain = plain.with(&self.settings)?;
+        }
         let before = std::mem::replace(&mut self.written, plain.params().to_vec());
         let value = |params: &[Param], name: &str| params.iter().find(|it| it.name == name).map(|it| it.value.clone());
         if is_edited && !before.is_empty() {

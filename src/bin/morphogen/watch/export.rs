@@ -49,6 +49,9 @@ fn render(path: &Path, scenario: &Scenario, engine: &Engine) -> Result<String, E
     let (began, mut encoder) = (Instant::now(), Encoder::create(path, &scenario.clip())?);
     Simulation::new(scenario, engine)?.render(&mut encoder, |_| Ok(()))?;
     let encoded = encoder.close(|| engine.monitor.is_interrupted())?;
+    if engine.monitor.is_interrupted() {
+        return Err(Error::Interrupted);
+    }
     let compromises: String = encoded.compromises.iter().map(|it| format!("; {it}")).collect();
     encoded.commit(Existing::Replace)?;
     Ok(format!("wrote {} in {:.1} s{compromises}", path.display(), began.elapsed().as_secs_f64()))

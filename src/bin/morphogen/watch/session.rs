@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
-use morphogen::{Constant, Engine, Error, Frame, Handover, Param, Scenario, Simulation, Statistics};
+use morphogen::{Engine, Error, Frame, Handover, Param, Scenario, Simulation, Statistics};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -265,12 +265,17 @@ impl Session {
                 Handover::Restarted(String::new()),
             ),
         };
-        if self.is_playing && change == Change::Rules {
-            simulation.advance(1)?;
-        }
-        let painting = Painting::of(&mut simulation)?;
-        (self.draft.moved, self.draft.written) = (draft.moved.clone(), draft.written.clone());
-        self.draft.settings = draft.settings.clone();
+        let steps = u64::from(change == Change::Rules);
+        let painting = if self.is_playing || change == Change::Start {
+            simulation.advance(steps)?;
+            Painting::of(&mut simulation)?
+        } else {
+            // A copy takes the step, and the fading of `afterglow` that each painting brings.
+            let mut trial = simulation.fork()?;
+            let painting = Painting::of(&mut trial)?;
+            trial.advance(steps).map(|()| painting)?
+        };
+        self.draft = Draft { source: self.draft.source.clone(), ..draft.clone() };
         self.pace.note_new_rules(&scenario);
         self.live = Some(Live { draft, scenario, simulation });
         (self.is_stopped, self.is_changed, self.faults[Blame::Run as usize]) = (false, true, Vec::new());
@@ -286,8 +291,8 @@ impl Session {
         match action {
             Action::Set { name, value } => {
                 let Some(param) = scenario.params().iter().find(|param| param.name == name) else { return Ok(()) };
-                let is_written = |to: &Constant| draft.written.iter().any(|it| it.name == name && it.value == *to);
-                match view::changed(&param.value, &value).filter(|to| !is_written(to)) {
+                match view::changed(&param.value, &value) {
+                    Some(to) if to == param.value => return Ok(()),
                     Some(to) => draft.moved.insert(name, to.to_string()),
                     None => draft.moved.remove(&name),
                 };
@@ -295,6 +300,12 @@ impl Session {
                 let scenario = draft.compile().inspect_err(|_| self.wholes.clear())?;
                 if let Handover::Restarted(reason) = self.take_over(draft, scenario, Change::Rules)? {
                     self.notice = (self.notice.0 + 1, format!("restarted, because {reason}"));
+                }
+                // The slider may have been all that was wrong with the last save.
+                let is_stale =
+                    self.live.as_ref().is_some_and(|live| live.draft.source.text() != self.draft.source.text());
+                if is_stale && self.draft.compile().is_ok() {
+                    self.load();
                 }
             }
             Action::Seed { seed } => {
@@ -340,7 +351,7 @@ impl Session {
     fn tell_of(&mut self, outcome: Result<String, Error>) {
         match outcome {
             Ok(words) => {
-                self.faults[Blame::Run as usize].clear();
+                self.faults[Blame::Run as usize].retain(|_| self.is_stopped);
                 self.tell(words);
             }
             Err(error) => self.fail(Blame::Run, error),
