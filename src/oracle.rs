@@ -9,7 +9,6 @@ use crate::ir::search::{Fold, FoldKind, PairPart, separation, square, twin_offse
 use crate::ir::word::{Float, Int};
 use crate::ir::{Action, Buffer, BufferId, DEAD, Domain, Effect, GlobalId, Kernel, Node, Plan, PoolId, Program, Shape};
 
-#[derive(Clone)]
 pub struct Oracle {
     program: Arc<Program>,
     buffers: Vec<Vec<u32>>,
@@ -30,6 +29,17 @@ impl Oracle {
         Self { globals: program.globals.clone(), program, buffers, counts }
     }
 
+    /// The state without the grids that a kernel leaves alone, of which a picture has many.
+    fn copy_for(&self, kernel: &Kernel) -> Self {
+        let (touched, Self { program, buffers, globals, counts }) = (kernel.buffers(), self);
+        let copy = |(at, words): (usize, &Vec<u32>)| match program.buffers[at] {
+            Buffer::Grid(_) if !touched.contains(&BufferId::at(at)) => Vec::new(),
+            _ => words.clone(),
+        };
+        let buffers = buffers.iter().enumerate().map(copy).collect();
+        Self { program: program.clone(), buffers, globals: globals.clone(), counts: counts.clone() }
+    }
+
     fn run_kernel(&mut self, kernel: &Kernel) {
         let (width, height, stride) = match kernel.domain {
             Domain::Once => (1, 1, 1),
@@ -37,7 +47,7 @@ impl Oracle {
             Domain::Grid(shape) => (shape.width, shape.height, shape.stride),
         };
         // Reading from a copy is what "as it was when the kernel began" means.
-        let (before, shape) = (self.clone(), Shape { width, height, stride });
+        let (before, shape) = (self.copy_for(kernel), Shape { width, height, stride });
         let lanes = || {
             let places = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
             places.map(|(x, y)| Lane { state: &before, kernel, shape, x, y, round: 0, neighbour: None })
