@@ -17,6 +17,8 @@ pub const BUILT_IN: [&str; 14] = [
     "blocked", "walls",
 ];
 
+const MOST_HINTS: usize = 500;
+
 /// How far the evaluation of a definition has come.
 #[derive(Clone)]
 pub enum Progress<'g> {
@@ -192,6 +194,11 @@ impl<'g> Lowering<'g> {
     }
 
     pub fn unknown(&mut self, name: &str, span: Span) -> Failed {
+        let problem = Problem::error(span, format!("nothing is named `{name}`"));
+        // A hint takes a look at every name, and few of so many problems will be shown.
+        if self.problems.len() > MOST_HINTS {
+            return self.fail(problem);
+        }
         let owner = self.outline.species().find(|group| {
             let declares = |it: &Statement| matches!(it, Statement::Var { name: var, .. } if var.text == name);
             group.block.statements.iter().any(declares)
@@ -225,6 +232,6 @@ impl<'g> Lowering<'g> {
         } else {
             crate::check::suggestion(name, BUILT_IN.into_iter().chain(builtins::color_names()))
         };
-        self.fail(Problem::error(span, format!("nothing is named `{name}`")).maybe_help(help))
+        self.fail(problem.maybe_help(help))
     }
 }
