@@ -1,57 +1,29 @@
 //! Runs the simulation, and lets saves and the page change it.
 
+mod actions;
+mod status;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
-use morphogen::{Engine, Error, Frame, Handover, Param, Scenario, Simulation, Statistics};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use morphogen::{Engine, Error, Frame, Handover, Scenario, Simulation, Statistics};
+use serde_json::Value;
 
+pub use self::actions::Action;
+use super::Message;
 use super::board::Board;
 use super::draft::Draft;
-use super::export::{Exports, save_still};
+use super::export::Exports;
 use super::files::Files;
 use super::pace::{Pace, every};
-use super::{Message, view};
-use crate::report::{self, Failure};
+use crate::report;
 
 /// Ctrl-C and the progress of a render are looked at this often.
 const LONGEST_REST: Duration = Duration::from_millis(100);
 /// The seconds of playing over which a GPU has to repay opening it.
 const LIKELY_SECONDS: f64 = 60.0;
-
-/// What the page can ask for.
-#[derive(Deserialize)]
-#[serde(tag = "do", rename_all = "lowercase")]
-pub enum Action {
-    /// Moves a param, or with a null puts it back as the file has it.
-    Set {
-        name: String,
-        value: Value,
-    },
-    Play {
-        on: bool,
-    },
-    Step,
-    Restart,
-    /// Any seed, if none is given.
-    Seed {
-        seed: Option<String>,
-    },
-    Speed {
-        times: Option<f64>,
-    },
-    /// Degrees added to the yaw and the pitch of the camera.
-    Orbit {
-        by: [f64; 2],
-    },
-    Still,
-    Gif,
-    Cancel,
-    Write,
-}
 
 /// Whether a fault is in the last save, or came up while the last good version ran.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -195,23 +167,6 @@ impl Session {
         })
     }
 
-    fn show(&mut self, Painting { frame, statistics, compiled, took }: Painting) {
-        let facts = json!({
-            "width": frame.width,
-            "height": frame.height,
-            "step": statistics.step,
-            "rate": self.pace.rate,
-            "counts": statistics.counts,
-            "measures": statistics.measures,
-            "version": self.version,
-            "run": self.run,
-            "compiled": compiled,
-        });
-        self.board.pin_frame(frame, facts);
-        self.pace.note_painting(took);
-        self.is_shown = true;
-    }
-
     /// Of several saves, only the last is taken up.
     fn attend(&mut self, messages: Vec<Message>) {
         let last_save = messages.iter().rposition(|message| matches!(message, Message::Saved(_)));
@@ -283,120 +238,5 @@ impl Session {
 
         self.show(painting);
         Ok(handover)
-    }
-
-    fn act(&mut self, action: Action) -> Result<(), Error> {
-        let Some(Live { draft, scenario, .. }) = &self.live else { return Ok(()) };
-        let (mut draft, file) = (draft.clone(), self.draft.source.path());
-        match action {
-            Action::Set { name, value } => {
-                let Some(param) = scenario.params().iter().find(|param| param.name == name) else { return Ok(()) };
-                match view::changed(&param.value, &value) {
-                    Some(to) if to == param.value => return Ok(()),
-                    Some(to) => draft.moved.insert(name, to.to_string()),
-                    None => draft.moved.remove(&name),
-                };
-                // An edit may have made it a count or the like.
-                let scenario = draft.compile().inspect_err(|_| self.wholes.clear())?;
-                if let Handover::Restarted(reason) = self.take_over(draft, scenario, Change::Rules)? {
-                    self.notice = (self.notice.0 + 1, format!("restarted, because {reason}"));
-                }
-                // The slider may have been all that was wrong with the last save.
-                let is_stale =
-                    self.live.as_ref().is_some_and(|live| live.draft.source.text() != self.draft.source.text());
-                if is_stale && self.draft.compile().is_ok() {
-                    self.load();
-                }
-            }
-            Action::Seed { seed } => {
-                let seed = crate::options::seed(seed.as_deref().unwrap_or("random").trim());
-                draft.settings.seed = Some(seed.map_err(|rule| Error::Engine(rule.into()))?);
-                let scenario = draft.compile_afresh(false)?;
-                self.take_over(draft, scenario, Change::Start)?;
-            }
-            Action::Restart => {
-                let scenario = scenario.clone();
-                self.take_over(draft, scenario, Change::Start)?;
-            }
-            Action::Play { on } => self.is_playing = on,
-            Action::Step => {
-                self.is_playing = false;
-                self.pace.owe_frame(scenario);
-            }
-            Action::Speed { times } => self.pace.set_speed(times),
-            Action::Orbit { by } => {
-                draft.settings.orbit = by;
-                let scenario = draft.compile()?;
-                self.take_over(draft, scenario, Change::View)?;
-            }
-            Action::Still => {
-                let saved = self.board.frame().map(|shown| save_still(file, scenario, &shown.0, &shown.1["step"]));
-                saved.into_iter().for_each(|outcome| self.tell_of(outcome));
-            }
-            Action::Gif => self.exports.render_gif(file, scenario, &self.engine),
-            Action::Cancel => self.exports.running = [None, None],
-            Action::Write => {
-                let written = draft.write_back().map(|()| format!("wrote the sliders to {}", file.display()));
-                self.tell_of(written);
-            }
-        }
-        Ok(())
-    }
-
-    fn tell(&mut self, words: String) {
-        report::note(&words);
-        (self.notice, self.is_changed) = ((self.notice.0 + 1, words), true);
-    }
-
-    fn tell_of(&mut self, outcome: Result<String, Error>) {
-        match outcome {
-            Ok(words) => {
-                self.faults[Blame::Run as usize].retain(|_| self.is_stopped);
-                self.tell(words);
-            }
-            Err(error) => self.fail(Blame::Run, error),
-        }
-    }
-
-    fn fail(&mut self, blame: Blame, error: Error) {
-        let source = &self.live.as_ref().filter(|_| blame == Blame::Run).map_or(&self.draft, |live| &live.draft).source;
-        if !matches!(error, Error::Interrupted) {
-            self.faults[blame as usize] = view::fault(&error, &source.path().display().to_string(), source.text());
-            self.is_changed = true;
-            let _ = Failure::from(error);
-        }
-    }
-
-    fn pin_state(&mut self) {
-        let file = self.draft.source.path();
-        let renders = self.exports.running.iter().flatten();
-        let mut state = json!({
-            "file": file.file_name().unwrap_or_default().to_string_lossy(),
-            "playing": self.is_playing,
-            "speed": self.pace.speed,
-            "stopped": self.is_stopped,
-            "stale": !self.faults[Blame::Save as usize].is_empty(),
-            "faults": self.faults.concat(),
-            "notice": self.notice,
-            "renders": renders.map(|it| json!([it.path.to_string_lossy(), (it.progress() * 100.0).floor()])).collect::<Value>(),
-        });
-        if let Some(Live { draft, scenario, simulation }) = &self.live {
-            let param = |param: &Param| {
-                let written = draft.written.iter().find(|it| it.name == param.name).unwrap_or(param);
-                let is_whole =
-                    *self.wholes.entry(param.name.clone()).or_insert_with(|| scenario.needs_whole(&param.name));
-                view::param(param, written, draft.moved.contains_key(&param.name), is_whole)
-            };
-            let warning = |it| view::diagnostic(it, &file.display().to_string(), draft.source.text());
-            state["live"] = json!({
-                "params": scenario.params().iter().map(param).collect::<Value>(),
-                "warnings": scenario.warnings().iter().map(warning).collect::<Value>(),
-                "seed": scenario.seed().to_string(),
-                "device": simulation.hardware().device,
-                "ended": simulation.has_ended(),
-                "orbit": (scenario.dimensions() == 3).then_some(draft.settings.orbit),
-            });
-        }
-        self.board.pin_state(state);
     }
 }
