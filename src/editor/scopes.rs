@@ -193,6 +193,9 @@ impl<'d, 'a> Search<'d, 'a> {
         if searches || matches!(keyword, "force" | "react") {
             self.add(glossed(known::OF_PAIRS, Kind::BuiltIn));
         }
+        if document.beside(at, -1) == "draw" {
+            self.add(glossed(known::DRAWN, Kind::Word));
+        }
         self.add(known::values().iter().copied());
         // They are values anywhere, but worth offering only where one may be put by for later.
         if keyword == "param" || self.wanted.is_some() {

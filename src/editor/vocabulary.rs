@@ -135,11 +135,11 @@ const NAMES: Glossary = &[
     ("blocked", "Whether the particle's latest move met an edge, a wall or a taken cell"),
     ("walls", "Whether this place is in a wall"),
     ("all", "Every species, or a range with no limit"),
-    ("box", "In `draw box`, the edges of a world with a depth"),
 ];
 
 /// The built-in names that are a particle's own. Rules may assign to all but the last.
 pub const OF_PARTICLES: [&str; 4] = ["position", "heading", "velocity", "kind"];
+pub const DRAWN: Glossary = &[("box", "The edges of a world with a depth")];
 pub const NEIGHBOUR: Glossary = &[("other", "The neighbour, as in `other.velocity`")];
 pub const REACTANTS: Glossary =
     &[("first", "The first reactant, as in `first.energy`"), ("second", "The second reactant, as in `second.energy`")];
@@ -227,7 +227,7 @@ pub fn values() -> &'static [Meaning<'static>] {
         colors.sort_unstable();
         colors.dedup();
         let colors = colors.into_iter().map(|name| plain(name, Kind::Color, "A colour"));
-        let names = built_in(BUILT_IN).chain(["all", "box"].map(|word| name(word, Kind::Word)));
+        let names = built_in(BUILT_IN).chain([name("all", Kind::Word)]);
         names.chain(glossed(BEFORE_VALUES, Kind::Keyword)).chain(palettes).chain(colors).collect()
     });
     &VALUES

@@ -77,7 +77,8 @@ impl<const AXES: usize> Case<AXES> {
         let chosen = [&AWKWARD[..], &THIN[..if AXES > 2 { THIN.len() } else { 0 }]].concat();
         EDGES.into_iter().enumerate().flat_map(move |(turn, edges)| {
             // Each world has shaders of its own, so the edge modes share out the cases that the GPU runs.
-            let engines = move |at: usize| if at % 3 == turn { fast_engines() } else { vec![cpu(1, Simd::Auto)] };
+            let period = if is_brief() { 6 } else { 3 };
+            let engines = move |at: usize| if at % period == turn { fast_engines() } else { vec![cpu(1, Simd::Auto)] };
             let chosen =
                 chosen.clone().into_iter().enumerate().map(move |(at, it)| (Self::new(edges, it), engines(at)));
             chosen.chain(seeds(12).map(move |seed| (Self::random(edges, seed), vec![cpu(1, Simd::Auto)])))

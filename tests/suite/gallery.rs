@@ -26,10 +26,11 @@ pub fn after(name: &str, params: &[&str], steps: u64) -> State {
 
 #[test]
 fn every_scenario_is_free_of_warnings_and_the_same_on_each_back_end() {
-    for path in [scenarios_in("scenarios"), scenarios_in("benches/workloads")].concat() {
+    for (at, path) in [scenarios_in("scenarios"), scenarios_in("benches/workloads")].concat().into_iter().enumerate() {
         let scenario = Scenario::load(&path, &Settings::default()).unwrap_or_else(|error| panic!("{error}"));
         assert!(scenario.warnings().is_empty(), "{}: {}", path.display(), scenario.warnings()[0]);
-        let stop = compare(&scenario, 3, &fast_engines()).map(Result::err);
+        let engines = if is_brief() && at % 8 != 0 { vec![cpu(2, Simd::Auto)] } else { fast_engines() };
+        let stop = compare(&scenario, 3, &engines).map(Result::err);
         assert_eq!(stop, Ok(None), "{}", path.display());
     }
 }

@@ -8,6 +8,15 @@ use morphogen::{Backend, Engine, Error, Frame, Grid, Particles, Scenario, Settin
 
 pub const EDGES: [&str; 3] = ["wrap", "bounce", "absorb"];
 
+/// Past the first of the sorts that come every 32 steps.
+const BRIEF_STEPS: u64 = 34;
+
+/// `MORPHOGEN_BRIEF` is for a software adapter on few cores. The GPU then follows only the start of a long run and
+/// takes fewer of a test's cases.
+pub fn is_brief() -> bool {
+    std::env::var_os("MORPHOGEN_BRIEF").is_some()
+}
+
 /// Everything that can be read from a simulation.
 pub struct State {
     pub digest: u64,
@@ -165,6 +174,11 @@ fn name(engine: &Engine) -> String {
 
 /// The state or the stop that all of `engines` reach, or else how two of them differ.
 pub fn compare(scenario: &Scenario, steps: u64, engines: &[Engine]) -> Result<Result<State, Stop>, String> {
+    if is_brief() && steps > BRIEF_STEPS && engines.iter().any(|it| it.backend == Backend::Gpu) {
+        let _ = compare(scenario, BRIEF_STEPS, engines)?;
+        let others: Vec<Engine> = engines.iter().filter(|it| it.backend != Backend::Gpu).cloned().collect();
+        return compare(scenario, steps, &others);
+    }
     let outcome = |engine| match advanced(scenario, steps, engine).and_then(|mut it| State::of(&mut it)) {
         Ok(state) => Ok(Ok(state)),
         Err(Error::Stopped { step, diagnostic } | Error::Overrun { step, diagnostic }) => Ok(Err(Stop {

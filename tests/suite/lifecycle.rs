@@ -7,17 +7,19 @@ use crate::harness::*;
 #[test]
 fn back_ends_agree_while_a_population_grows_a_thousandfold_and_crashes() {
     let scenario = seeded(include_str!("scenarios/boom.rd"), 1, &["scale=0.08".into()]);
-    let history = |engine| {
+    let history = |engine: morphogen::Engine| {
+        let legs = if is_brief() && engine.backend == morphogen::Backend::Gpu { 2 } else { 5 };
         let mut simulation = Simulation::new(&scenario, &engine).unwrap();
-        [0, 60, 60, 20, 60].map(|steps| {
+        let leg = |steps| {
             simulation.advance(steps).unwrap();
             (simulation.digest().unwrap(), simulation.statistics().unwrap())
-        })
+        };
+        [0, 60, 60, 20, 60].into_iter().take(legs).map(leg).collect::<Vec<_>>()
     };
     let right = history(cpu(1, Simd::Auto));
-    let alive = right.each_ref().map(|it| it.1.counts.iter().map(|it| it.1).sum::<u32>());
+    let alive: Vec<u32> = right.iter().map(|it| it.1.counts.iter().map(|it| it.1).sum()).collect();
     assert!(alive[2] > 1000 * alive[0] && alive[4] < alive[2] / 100, "{alive:?}");
-    [cpu(3, Simd::Auto)].into_iter().chain(gpu()).for_each(|engine| assert_eq!(history(engine), right));
+    [cpu(3, Simd::Auto)].into_iter().chain(gpu()).map(history).for_each(|got| assert_eq!(got, right[..got.len()]));
 }
 
 #[test]
